@@ -1,0 +1,45 @@
+"""Seedless graph alignment by local tree correlation tests."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from .engine.align import align as align
+    from .errors import InputError as InputError
+    from .errors import LimitError as LimitError
+    from .errors import RbalignError as RbalignError
+    from .graphs.graph import Graph as Graph
+    from .graphs.read import read_graph as read_graph
+    from .graphs.sampler import correlated_pair as correlated_pair
+    from .paper.rank import rank_align as rank_align
+    from .paper.threshold import threshold_align as threshold_align
+    from .result import Alignment as Alignment
+    from .theory.likelihood import log_likelihood_ratio as log_likelihood_ratio
+
+# Names load on first use, so that `rbalign --help` does not wait for numba and scipy.
+_HOMES = {
+    "Alignment": ".result",
+    "Graph": ".graphs.graph",
+    "InputError": ".errors",
+    "LimitError": ".errors",
+    "RbalignError": ".errors",
+    "align": ".engine.align",
+    "correlated_pair": ".graphs.sampler",
+    "log_likelihood_ratio": ".theory.likelihood",
+    "rank_align": ".paper.rank",
+    "read_graph": ".graphs.read",
+    "threshold_align": ".paper.threshold",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rbalign' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Seeded blocks of work, paired comparisons and parameter sweeps."""

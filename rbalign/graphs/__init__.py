@@ -1,0 +1,1 @@
+"""Graphs with labels: reading, writing and sampling them."""

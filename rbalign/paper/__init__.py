@@ -1,0 +1,1 @@
+"""The paper's algorithms: GreedyMatching, TBAlign, RBAlign and Remark 1."""
