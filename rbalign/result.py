@@ -1,0 +1,186 @@
+"""The `Alignment` that every method returns."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InputError
+
+#: A match is called confident from this confidence on.
+CONFIDENT = 0.9
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Alignment:
+    """A one-to-one matching: vertex ``indices_A[i]`` of A is vertex ``indices_B[i]`` of B.
+
+    Two index arrays, in any order, are enough to build one. The other attributes are optional keywords.
+
+    Attributes
+    ----------
+    indices_A, indices_B : numpy.ndarray of int
+        The matched vertices, sorted by `indices_A`. A vertex with no match is left out.
+    confidence : numpy.ndarray of float
+        For each match, the estimated chance that it is right; NaN if the method gives no estimate.
+    labels_A, labels_B : sequence
+        The names of all the vertices of each graph; by default their indices, up to the largest matched.
+    conserved_edges : int or None
+        The number of edges of A that the matching maps onto edges of B.
+    correlation : float or None
+        The estimated share of one graph's edges that the other has too.
+    related : bool or None
+        Whether the graphs correspond at all; None if the method does not judge that.
+    chance_edges : float or None
+        The number of edges that aligning unrelated graphs like these conserves.
+    more_effort_could_help : bool
+        Whether a higher `effort` would search further.
+
+    Raises
+    ------
+    InputError
+        If the indices are not a one-to-one matching, or a confidence is outside [0, 1].
+
+    Examples
+    --------
+    >>> result = Alignment([2, 0], [0, 1], confidence=[0.5, 1], labels_A="abc", labels_B="xyz")
+    >>> result
+    <Alignment: 2 matches between 3 and 3 vertices, 1 confident>
+    >>> result.mapping
+    {'a': 'y', 'c': 'x'}
+    """
+
+    indices_A: NDArray[np.int64]
+    indices_B: NDArray[np.int64]
+    confidence: NDArray[np.float64]
+    labels_A: Sequence[Hashable]
+    labels_B: Sequence[Hashable]
+    conserved_edges: int | None
+    correlation: float | None
+    related: bool | None
+    chance_edges: float | None
+    more_effort_could_help: bool
+
+    def __init__(
+        self,
+        indices_A: ArrayLike,
+        indices_B: ArrayLike,
+        *,
+        confidence: ArrayLike | None = None,
+        labels_A: Sequence[Hashable] | None = None,
+        labels_B: Sequence[Hashable] | None = None,
+        conserved_edges: int | None = None,
+        correlation: float | None = None,
+        related: bool | None = None,
+        chance_edges: float | None = None,
+        more_effort_could_help: bool = False,
+    ) -> None:
+        a, labels_A = _checked_side("indices_A", indices_A, labels_A)
+        b, labels_B = _checked_side("indices_B", indices_B, labels_B)
+        chance = np.full(len(a), np.nan) if confidence is None else np.asarray(confidence, np.float64)
+        for name, array in ("indices_B", b), ("confidence", chance):
+            if array.shape != a.shape:
+                raise InputError(f"{name} must have the shape of indices_A, {a.shape}, got {array.shape}")
+        if (outside := (chance < 0) | (chance > 1)).any():
+            raise InputError(f"confidence must be between 0 and 1, got {chance[outside][0]}")
+        order = np.argsort(a, kind="stable")
+        vars(self).update(
+            indices_A=a[order],
+            indices_B=b[order],
+            confidence=chance[order],
+            labels_A=labels_A,
+            labels_B=labels_B,
+            conserved_edges=None if conserved_edges is None else int(conserved_edges),
+            correlation=None if correlation is None else float(correlation),
+            related=None if related is None else bool(related),
+            chance_edges=None if chance_edges is None else float(chance_edges),
+            more_effort_could_help=bool(more_effort_could_help),
+        )
+
+    def __len__(self) -> int:
+        return len(self.indices_A)
+
+    def __repr__(self) -> str:
+        facts = [f"{len(self):,} matches between {len(self.labels_A):,} and {len(self.labels_B):,} vertices"]
+        if not np.isnan(self.confidence).all():
+            facts.append(f"{self.confident.sum():,} confident")
+        if self.conserved_edges is not None:
+            facts.append(f"{self.conserved_edges:,} edges conserved")
+        if self.correlation is not None:
+            facts.append(f"correlation {self.correlation:.2f}")
+        if self.related is not None:
+            facts.append("related" if self.related else "unrelated")
+        return f"<Alignment: {', '.join(facts)}>"
+
+    @property
+    def confident(self) -> NDArray[np.bool_]:
+        """For each match, whether its confidence is 0.9 or more."""
+        return self.confidence >= CONFIDENT
+
+    @cached_property
+    def mapping(self) -> dict[Hashable, Hashable]:
+        """The matches as ``{label in A: label in B}``."""
+        a = map(self.labels_A.__getitem__, self.indices_A.tolist())
+        return dict(zip(a, map(self.labels_B.__getitem__, self.indices_B.tolist()), strict=True))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One row for each match, as `pandas.DataFrame` and `csv.DictWriter` take them.
+
+        Examples
+        --------
+        >>> Alignment([0], [1], confidence=[0.75]).rows()
+        [{'a': 0, 'b': 1, 'confidence': 0.75}]
+        """
+        matches = zip(self.mapping.items(), self.confidence.tolist(), strict=True)
+        return [{"a": a, "b": b, "confidence": confidence} for (a, b), confidence in matches]
+
+    def partners(self, n: int | None = None) -> NDArray[np.int64]:
+        """For each of the `n` vertices of A, its match in B, or -1.
+
+        Examples
+        --------
+        >>> Alignment([0, 2], [1, 0]).partners().tolist()
+        [1, -1, 0]
+        """
+        n = len(self.labels_A) if n is None else n
+        if len(self) and self.indices_A[-1] >= n:
+            raise InputError(f"the alignment matches vertex {self.indices_A[-1]} of A, which has only {n}")
+        partners = np.full(n, -1, np.int64)
+        partners[self.indices_A] = self.indices_B
+        return partners
+
+    def permutation(self, *, rng: int | np.random.Generator | None = 0) -> NDArray[np.int64]:
+        """Complete the matching at random to a permutation ``p``, with ``u`` of A going to ``p[u]`` of B.
+
+        If the sizes differ, the smaller graph counts as padded with isolated vertices.
+
+        Examples
+        --------
+        >>> Alignment([0, 2], [2, 0]).permutation().tolist()
+        [2, 1, 0]
+        """
+        n = max(len(self.labels_A), len(self.labels_B))
+        partners = self.partners(n)
+        free = np.flatnonzero(np.bincount(self.indices_B, minlength=n) == 0)
+        partners[partners < 0] = np.random.default_rng(rng).permutation(free)
+        return partners
+
+
+def _checked_side(
+    name: str, indices: ArrayLike, labels: Sequence[Hashable] | None
+) -> tuple[NDArray[np.int64], Sequence[Hashable]]:
+    array = np.asarray(indices)
+    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
+        raise InputError(f"{name} must be a vector of integers, got {array.dtype} of shape {array.shape}")
+    array = array.astype(np.int64)
+    if labels is None:
+        labels = range(int(array.max(initial=-1)) + 1)
+    ordered = np.sort(array)
+    if (outside := (ordered < 0) | (ordered >= len(labels))).any():
+        raise InputError(f"{name} must be from 0 to {len(labels) - 1}, got {ordered[outside][0]}")
+    if (repeated := ordered[1:] == ordered[:-1]).any():
+        raise InputError(f"{name} must be one-to-one, but holds {ordered[1:][repeated][0]} more than once")
+    return array, labels
