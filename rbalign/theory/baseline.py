@@ -1,0 +1,77 @@
+"""Stage 1 of the test Phi: the set where L reaches C1, and its guarantee (Lemma 4)."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import poisson
+
+from ..errors import InputError, LimitError, require_integer, require_positive
+from .otter import first_depth
+
+BASE_THRESHOLD = 2e6  # C1, as Lemma 5 chooses it
+BASE_POWER = 0.4  # (54)
+MAX_DEGREE = 5_000
+
+
+def degree_pair_law(mean_degree: float, correlation: float, *, max_degree: int) -> NDArray[np.float64]:
+    """The joint law under P of the two roots' degrees, which is the law of a pair of trees of depth 1.
+
+    Examples
+    --------
+    >>> degree_pair_law(2, 0.8, max_degree=1).round(4)
+    array([[0.0907, 0.0363],
+           [0.0363, 0.1597]])
+    """
+    mean_degree = require_positive("mean_degree", mean_degree)
+    correlation = require_positive("correlation", correlation, 1)
+    if require_integer("max_degree", max_degree) > MAX_DEGREE:
+        raise LimitError(f"max_degree is {max_degree}, past the limit of {MAX_DEGREE}")
+    degrees = np.arange(max_degree + 1)
+    extras = poisson.pmf(degrees[:, None] - degrees, mean_degree * (1 - correlation))
+    return np.asarray(extras * poisson.pmf(degrees, mean_degree * correlation) @ extras.T)
+
+
+def _require_threshold(threshold: float) -> float:
+    if require_positive("threshold", threshold) <= 1:
+        raise InputError(f"threshold must be above 1, got {threshold!r}")
+    return float(threshold)
+
+
+def _overhead(threshold: float) -> float:
+    """What the first and last pieces of the integral (60) can contribute: (61) and (63)."""
+    return math.log(_require_threshold(threshold)) + 1 / threshold
+
+
+def base_error_bound(threshold: float) -> float:
+    """Markov's bound (53) on Q(L >= threshold)."""
+    return 1 / _require_threshold(threshold)
+
+
+def base_power_bound(divergence: float, chi: float, *, threshold: float) -> float:
+    """The bound (56) on P(L >= threshold), from `divergence` = E_P log L and chi = log(E_P L)/2.
+
+    Examples
+    --------
+    >>> round(base_power_bound(2.0, 2.0, threshold=2), 3)
+    0.202
+    """
+    return float((divergence - _overhead(threshold)) / (2 * chi))
+
+
+def base_depth(correlation: float, *, threshold: float = BASE_THRESHOLD) -> int:
+    """The smallest depth that satisfies (68). At s = 1, where chi is infinite, depth 1 will do.
+
+    The text after (68) multiplies by 0.19 where it should divide (erratum E1).
+
+    Examples
+    --------
+    >>> [base_depth(s) for s in (0.6, 0.7, 0.8, 0.9, 1)]
+    [16, 6, 4, 3, 1]
+    """
+    return first_depth(_overhead(threshold) / (0.99 - 2 * BASE_POWER), correlation)
+
+
+def identical_ratio_bound(mean_degree: float) -> float:
+    """The lower bound (72) on L(t, t) at s = 1, for a mean degree above 1."""
+    return math.sqrt(math.pi * require_positive("mean_degree", mean_degree))
