@@ -1,0 +1,24 @@
+"""Users' own code, named as module:function."""
+
+import pkgutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+from ..errors import InputError
+
+
+def load_function(name: str) -> Callable[..., Any]:
+    """Import `module:function`, looking in the current folder too."""
+    if ":" not in name:
+        raise InputError(f"expected module:function, got {name!r}")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.insert(0, str(Path.cwd()))
+    try:
+        function = pkgutil.resolve_name(name)
+    except Exception as error:  # importing runs the user's module, which may raise anything
+        raise InputError(f"cannot load {name!r}: {type(error).__name__}: {error}") from error
+    if not callable(function):
+        raise InputError(f"{name!r} is not a function")
+    return cast(Callable[..., Any], function)

@@ -1,0 +1,117 @@
+"""Confidence intervals that hold at every sample size, and the effects that they can detect.
+
+Normal approximations are unsafe at alpha = 5e-9, so none is used. `level` is always the chance of error on
+one side.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import optimize, stats
+
+FALSE_ALARM_BUDGET = 1e-6
+MAX_TESTS = 200
+ALPHA = FALSE_ALARM_BUDGET / MAX_TESTS  # Bonferroni with a constant divisor: a subset changes no verdict
+MISS = 0.01  # an effect counts as detectable when it is missed at most this often
+_MOST_SAMPLES = 10**10
+
+
+def binomial_interval(hits: int, trials: int, level: float) -> tuple[float, float]:
+    """The Clopper-Pearson interval, which excludes what the exact binomial test rejects."""
+    low = stats.beta.ppf(level, hits, trials - hits + 1) if hits else 0.0
+    high = stats.beta.isf(level, hits + 1, trials - hits) if hits < trials else 1.0
+    return float(low), float(high)
+
+
+def detectable_rise(p: float, trials: int, level: float) -> float:
+    """How far above `p` a probability must lie to be noticed; infinite if no outcome would reject."""
+    rejecting = int(stats.binom.isf(level, trials, p)) + 1
+    return (
+        float(stats.beta.isf(MISS, rejecting, trials - rejecting + 1)) - p
+        if rejecting <= trials
+        else math.inf
+    )
+
+
+def detectable_in_proportion(low: float, high: float, trials: int, level: float) -> float:
+    """The smallest detectable departure from [low, high], on the worse of the sides that can be seen."""
+    sides = [detectable_rise(p, trials, level) for p in (high, 1 - low) if p < 1]
+    return max((side for side in sides if side < math.inf), default=math.inf)
+
+
+def mean_radius(
+    samples: int, level: float, *, within: tuple[float, float] | None = None, variance: float | None = None
+) -> float:
+    """The deviation of `estimate_mean`: Catoni's bound given a variance, else Hoeffding's."""
+    log = -math.log(level)
+    if variance is not None:
+        return math.sqrt(2 * variance * log / (samples - 2 * log)) if samples > 2 * log else math.inf
+    if within is None:
+        raise TypeError("a mean needs within=(low, high) or variance=")
+    return (within[1] - within[0]) * math.sqrt(log / (2 * samples))
+
+
+def estimate_mean(values: NDArray[Any], level: float, variance: float | None) -> float:
+    """The sample mean or, given a bound on the variance, Catoni's estimator, which heavy tails cannot sway.
+
+    O. Catoni, Challenging the empirical mean and empirical variance (2012), Proposition 2.4.
+    """
+    if not variance or not np.isfinite(values).all() or values.min() == values.max():
+        return float(values.mean())
+    radius = mean_radius(len(values), level, variance=variance)
+    scale = math.sqrt(-2 * math.log(level) / (len(values) * (variance + radius**2)))
+
+    def influence(centre: float) -> float:
+        x = scale * (values - centre)
+        return float(np.sum(np.sign(x) * np.log1p(np.abs(x) + x * x / 2)))
+
+    return float(
+        optimize.brentq(influence, values.min(), values.max(), maxiter=1000) if scale else values.mean()
+    )
+
+
+def detectable_in_mean(
+    samples: int, level: float, *, within: tuple[float, float] | None = None, variance: float | None = None
+) -> float:
+    """The smallest detectable shift of a mean, if the range or the variance still holds after it."""
+    radius = mean_radius(samples, level, within=within, variance=variance)
+    ratio = min(1.0, math.log(MISS) / math.log(level))
+    # Catoni's estimator is tuned to `level`, so at the milder MISS only half of its radius shrinks.
+    return radius * (1 + (math.sqrt(ratio) if variance is None else (1 + ratio) / 2))
+
+
+def _fewest(enough: Callable[[int], bool]) -> int:
+    samples = 8
+    while not enough(samples):
+        samples += 1 + samples // 50
+        if samples > _MOST_SAMPLES:
+            raise ValueError(f"the effect needs more than {_MOST_SAMPLES:.0e} samples")
+    return samples
+
+
+def samples_for_proportion(p: float | tuple[float, float], effect: float, *, level: float = ALPHA / 2) -> int:
+    """The trials needed to see a probability that is `effect` away from `p`, or from the range `p`."""
+    low, high = p if isinstance(p, tuple) else (p, p)
+    sides = [edge for edge in (high, 1 - low) if edge + effect <= 1]
+    return _fewest(lambda trials: all(detectable_rise(edge, trials, level) <= effect for edge in sides))
+
+
+def samples_for_mean(
+    effect: float,
+    *,
+    within: tuple[float, float] | None = None,
+    variance: float | None = None,
+    level: float = ALPHA / 2,
+) -> int:
+    """The samples needed to see a mean that is off by `effect`."""
+    return _fewest(
+        lambda samples: detectable_in_mean(samples, level, within=within, variance=variance) <= effect
+    )
+
+
+def samples_for_distribution(effect: float, *, level: float = ALPHA / 2) -> int:
+    """The samples needed to see a distribution function that is off by `effect` somewhere."""
+    return samples_for_mean(effect, within=(0, 1), level=level)  # the DKW band has Hoeffding's radius

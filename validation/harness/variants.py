@@ -1,0 +1,27 @@
+"""The likelihood ratio under test: the library's, or a researcher's own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import rbalign
+from rbalign.experiments.loading import load_function
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """log L from `variant` (module:function), or from the library if that is None."""
+
+    variant: str | None
+
+    def __call__(self, first: Any, second: Any, **parameters: Any) -> float:
+        """log L of two trees, with the keywords of `rbalign.log_likelihood_ratio`."""
+        function = load_function(self.variant) if self.variant else rbalign.log_likelihood_ratio
+        return float(function(first, second, **parameters))
+
+    def batch(self, firsts: Sequence[Any], seconds: Sequence[Any], **parameters: Any) -> NDArray[np.float64]:
+        """log L of each pair (firsts[i], seconds[i])."""
+        return np.array([self(*pair, **parameters) for pair in zip(firsts, seconds, strict=True)])

@@ -1,0 +1,1 @@
+"""Slow, literal twins of the library, which import nothing from rbalign."""
