@@ -35,6 +35,7 @@ def _root(
 
 # The commands, in the order of --help: rbalign/cli/NAME.py defines the function NAME.
 COMMANDS: list[str] = [
+    "regime",
 ]  # fmt: skip
 
 for _name in COMMANDS:

@@ -34,11 +34,26 @@ class Onset:
     holds: bool | None
 
     @property
+    def log_n(self) -> float:
+        """The onset's log n, or inf where even that is too large for a float."""
+        return math.inf if self.log_log_n is None else float(mp.exp(self.log_log_n))
+
+    @property
     def log_n_text(self) -> str:
-        """The onset's log n, to three digits. Even this can be too large for a float."""
+        """The onset's log n to three digits, however large."""
+        return f"> exp({MAX_LOG_LOG_N:g})" if self.log_log_n is None else _text(mp.exp(self.log_log_n))
+
+    @property
+    def n_text(self) -> str:
+        """The onset's n to three digits, or as a power of ten once those digits mean nothing."""
         if self.log_log_n is None:
-            return f"> exp({MAX_LOG_LOG_N:g})"
-        return str(mp.nstr(mp.exp(self.log_log_n), 3, max_fixed=4)).removesuffix(".0")
+            return f"> exp(exp({MAX_LOG_LOG_N:g}))"
+        exponent = mp.exp(self.log_log_n) / mp.ln10
+        return _text(10**exponent) if exponent < 100 else f"10^({_text(exponent)})"
+
+
+def _text(number: mpf) -> str:
+    return str(mp.nstr(number, 3, max_fixed=4)).removesuffix(".0")
 
 
 @dataclass(frozen=True)
