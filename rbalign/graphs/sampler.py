@@ -79,7 +79,7 @@ def correlated_pair(n: int, mean_degree: float = 3, correlation: float = 0.9, *,
     if mean_degree > n * s:
         raise InputError(f"mean_degree must be at most n * correlation = {n * s:g}, got {mean_degree:g}")
     rng = np.random.default_rng(rng)
-    union = erdos_renyi_edges(n, mean_degree * (2 - s) / n, rng)
+    union = erdos_renyi_edges(n, min(mean_degree * (2 - s) / n, 1), rng)  # rounding can pass 1
     # As in (134), an edge is in A alone, in both or in B alone with odds 1 - s : s : 1 - s.
     side = rng.uniform(0, 2 - s, len(union))
     return _relabelled_pair(n, union, side < 1, side >= 1 - s, rng)
