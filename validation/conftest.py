@@ -18,6 +18,7 @@ collect_ignore = ["harness", "oracles", "planted", "report"]
 
 _RUN = pytest.StashKey[Run]()
 _EXAMPLES = 100  # for each property, at the default size
+_SEARCH = (hypothesis.Phase.explicit, hypothesis.Phase.generate)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,6 +38,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--likelihood", metavar="MODULE:FUNCTION", help="run the checks of the ratio on this function")
     add("--aligner", metavar="MODULE:FUNCTION", help="run the regression panel on this function")
     add("--renew-baseline", action="store_true", help="store this run's results as the baselines")
+    add("--results-only", action="store_true", help="write results.json, and draw no report")
+    add(
+        "--until-caught",
+        action="store_true",
+        help="leave a check at its first violation, without shrinking it",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -60,6 +67,7 @@ def pytest_configure(config: pytest.Config) -> None:
         derandomize=True,
         database=None,
         deadline=None,
+        phases=_SEARCH if config.getoption("until_caught") else (*_SEARCH, hypothesis.Phase.shrink),
         report_multiple_bugs=False,
         suppress_health_check=list(hypothesis.HealthCheck),
     )

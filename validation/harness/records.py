@@ -9,8 +9,6 @@ import mpmath
 
 from rbalign.report.chart import Chart
 
-FORMAT_VERSION = 1
-
 Number = float | str  # a string when JSON's numbers cannot hold it
 
 

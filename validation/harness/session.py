@@ -8,8 +8,9 @@ from typing import Any
 
 import pytest
 
-from .claims import CLAIMS, ERRATA, STATEMENTS
-from .records import SUPPORTING, Record, Verdict, Violation, claim_verdict, strongest
+from .claims import CLAIMS, ERRATA
+from .records import SUPPORTING, Record, Verdict, Violation, strongest
+from .results import Results
 from .statistics import MAX_TESTS
 
 VARIANTS = ("likelihood", "aligner")
@@ -22,6 +23,7 @@ class Run:
         self.config, self.suite = config, suite
         self.records: dict[str, Record] = {}  # by pytest's node id
         self.problems: list[str] = []
+        self.violated: set[str] = set()  # functions, whatever their parameters
         self.full = False
         self.variants = {name: value for name in VARIANTS if (value := config.getoption(name))}
 
@@ -45,6 +47,10 @@ class Run:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.problems.append(f"{report.nodeid} could not be loaded:\n{report.longreprtext}")
+
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if self.config.getoption("until_caught") and item.nodeid.partition("[")[0] in self.violated:
+            pytest.skip("violated already, with other parameters")
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
@@ -73,6 +79,8 @@ class Run:
                     Verdict.VIOLATED if violated else Verdict.NOT_RUN,
                     not violated,
                 )
+                if violated:
+                    self.violated.add(item.nodeid.partition("[")[0])
                 report.sections.append(("to repeat", record.command))
         return report
 
@@ -89,11 +97,19 @@ class Run:
         finished = not (
             session.shouldfail or session.shouldstop or session.exitstatus > pytest.ExitCode.TESTS_FAILED
         )
-        if self.full and finished and self.config.getoption("size") != "quick":
-            for name in dict.fromkeys([*STATEMENTS, *(record.claim for record in self.records.values())]):
-                verdict = claim_verdict([record for record in self.records.values() if record.claim == name])
-                if verdict not in (*SUPPORTING, Verdict.VIOLATED):
-                    self.problems.append(f"{name} has no supporting check ({verdict})")
+        option = self.config.getoption
+        results = Results(
+            list(self.records.values()), option("size"), option("seed"), self.variants, self.problems
+        )
+        if self.full and finished and results.size != "quick":
+            self.problems += [
+                f"{name} has no supporting check ({verdict})"
+                for name, verdict in results.verdicts.items()
+                if verdict not in (*SUPPORTING, Verdict.VIOLATED)
+            ]
+        folder = self.config.invocation_params.dir / option("report_dir")
+        folder.mkdir(parents=True, exist_ok=True)
+        results.write(folder / "results.json")
         if self.problems and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 

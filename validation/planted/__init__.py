@@ -1,0 +1,1 @@
+"""Errors planted in a copy of the library, to show that the checks can fail. One TOML file a topic."""
