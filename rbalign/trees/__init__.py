@@ -1,1 +1,1 @@
-"""Unlabelled rooted trees: canonical form, enumeration, samplers, local trees and the code f."""
+"""Unlabelled rooted trees: canonical form, enumeration, sampling, local trees and the tie-break f."""

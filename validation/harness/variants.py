@@ -1,6 +1,5 @@
 """The likelihood ratio under test: the library's, or a researcher's own."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 import rbalign
 from rbalign.experiments.loading import load_function
+from rbalign.theory.likelihood import Trees, log_likelihood_ratios, log_likelihood_table
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,15 @@ class Likelihood:
         function = load_function(self.variant) if self.variant else rbalign.log_likelihood_ratio
         return float(function(first, second, **parameters))
 
-    def batch(self, firsts: Sequence[Any], seconds: Sequence[Any], **parameters: Any) -> NDArray[np.float64]:
+    def batch(self, firsts: Trees, seconds: Trees, **parameters: Any) -> NDArray[np.float64]:
         """log L of each pair (firsts[i], seconds[i])."""
+        if self.variant is None:
+            return log_likelihood_ratios(firsts, seconds, **parameters)
         return np.array([self(*pair, **parameters) for pair in zip(firsts, seconds, strict=True)])
+
+    def table(self, firsts: Trees, seconds: Trees, **parameters: Any) -> NDArray[np.float64]:
+        """log L of every tree of `firsts` against every tree of `seconds`."""
+        if self.variant is None:
+            return log_likelihood_table(firsts, seconds, **parameters)
+        columns = list(seconds)
+        return np.array([[self(row, column, **parameters) for column in columns] for row in firsts])
