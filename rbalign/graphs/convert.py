@@ -2,6 +2,7 @@
 
 import os
 import sys
+from dataclasses import replace
 from itertools import chain
 from typing import Any, TypeAlias
 
@@ -46,7 +47,7 @@ def as_graph(graph: GraphLike) -> Graph:
         adjacency = adjacency_from_matrix(graph.adjacency)
         if len(graph.labels) != adjacency.shape[0]:
             raise InputError(f"the graph has {adjacency.shape[0]} vertices but {len(graph.labels)} labels")
-        return Graph(adjacency, graph.labels)
+        return replace(graph, adjacency=adjacency)
     if issparse(graph) or isinstance(graph, np.ndarray):
         adjacency = adjacency_from_matrix(graph)
         return Graph(adjacency, range(adjacency.shape[0]))

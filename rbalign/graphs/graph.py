@@ -13,7 +13,17 @@ from ..errors import InputError, LimitError
 MAX_VERTICES = 100_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class Dropped:
+    """What a file held beyond a simple graph, counted in edges. A reversed edge counts as repeated."""
+
+    directions: int = 0
+    weights: int = 0
+    repeated_edges: int = 0
+    loops: int = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """A simple undirected graph.
 
@@ -23,10 +33,19 @@ class Graph:
         Symmetric, with sorted indices, entries of 1 and an empty diagonal.
     labels : sequence
         ``labels[u]`` names vertex ``u``.
+    dropped : Dropped
+        How many directions, weights, repeated edges and loops the file had.
+    notes : tuple of str
+        How the file was read: its format, and whatever was guessed or skipped.
     """
 
     adjacency: csr_array
     labels: Sequence[Hashable]
+    dropped: Dropped = Dropped()
+    notes: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<Graph: {len(self.labels):,} vertices, {self.adjacency.nnz // 2:,} edges>"
 
 
 def adjacency_from_edges(n: int, edges: NDArray[np.integer]) -> csr_array:

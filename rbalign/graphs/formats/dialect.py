@@ -1,0 +1,57 @@
+"""Which separator a table uses, and which of its rows are comments."""
+
+import re
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .source import Source
+from .table import Table, is_integer
+
+_SAMPLE_LINES = 60
+_TWO_FIELDS = rb"[^\s,;]++[\t ,;]++[^\n].{0,500}"
+
+
+def guess_separator(source: Source) -> str:
+    """The separator that the first lines of data use."""
+    if declared := re.match(rb'"?sep=([\t,;])', source.utf8):  # Excel's own hint
+        return declared[1].decode()
+    text = _sample(source, rb"(?m)^[ \t]*+(?![#%])") or _sample(source, rb"(?m)^[ \t]*+")
+    split: dict[str, dict[int, list[str]]] = {}
+    for separator in "\t;, ":
+        table = Table(source, separator, text)
+        split[separator] = {table.lines[row]: table.row(row, 3) for row in np.flatnonzero(table.widths > 1)}
+    spaced, lines = split.pop(" "), text.count(b"\n")
+    if not lines:
+        return ","  # only lone labels, perhaps with an empty cell after them
+
+    def merit(separator: str) -> tuple[int, int]:
+        # Of two that split every row, as in "a;b;1,5", the right one leaves no separator in the labels.
+        rows = split[separator].values()
+        return len(rows), sum(not re.search("[\t,;]", row[0] + row[1]) for row in rows)
+
+    best = "\t" if 2 * len(split["\t"]) > lines else max(split, key=merit)
+    # Whatever follows two numbers, or stands in networkx's braces or in a comment, separates nothing.
+    plainly_spaced = sum(
+        row[:2] != split[best].get(line, [])[:2]
+        and not re.search("[,;]", row[0] + row[1])
+        and (all(map(is_integer, row[:2])) or "".join(row[2:]).startswith(("{", "#")))
+        for line, row in spaced.items()
+    )
+    # Lone labels with spaces in them can outnumber the edges; then the file's name has a say.
+    named = re.search(r"\.[ct]sv(\.gz)?$", source.name, re.I) and len(split[best]) > 1
+    return best if (named or 2 * len(split[best]) >= lines) and 2 * plainly_spaced <= lines else " "
+
+
+def _sample(source: Source, line_start: bytes) -> bytes:
+    matches = islice(re.finditer(line_start + _TWO_FIELDS, source.utf8), _SAMPLE_LINES)
+    return b"".join(match[0][:500].decode(errors="ignore").encode() + b"\n" for match in matches)
+
+
+def comment_rows(table: Table) -> NDArray[np.bool_]:
+    """For each row, whether it starts like a comment: with #, %, // or a Markdown fence."""
+    marked = table.starts_with(b"#%")
+    doubled = np.flatnonzero(table.starts_with(b"/`"))
+    marked[doubled] = table.initials(table.first[doubled]) == table.initials(table.first[doubled], 1)
+    return marked

@@ -1,0 +1,56 @@
+"""Column names: which rows are a header, and which of its columns hold the two ends of an edge."""
+
+import re
+from collections import defaultdict
+
+# Words that mark the first and the second end, alone or beside a noun: "source", "to_id", "TargetNode".
+_ENDS = [
+    ("source", "target"),
+    ("source", "destination"),
+    ("source", "dest"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "tgt"),
+    ("src", "trg"),
+    ("from", "to"),
+    ("origin", "destination"),
+    ("origin", "dest"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("parent", "child"),
+    ("bait", "prey"),
+    ("ego", "alter"),
+]
+# Marks that ordinary labels bear too, and so count only beside one of the nouns: "node1", "Protein B".
+_SUFFIXES = [("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"), ("start", "end"), ("head", "tail")]
+_NOUNS = re.compile(
+    r"\b(node|vertex|id|name|label|protein|gene|interactor|symbol|author|user|person|actor|character|item"
+    r"|city|station|col|column)\b"
+)
+
+
+def endpoint_pairs(names: list[str]) -> list[tuple[int, int]]:
+    """The pairs of columns whose names say that they are the two ends of an edge, plainest first.
+
+    >>> endpoint_pairs(["weight", "Target", "Source"]), endpoint_pairs(["protein1", "protein2", "score"])
+    ([(2, 1)], [(0, 1)])
+    """
+    columns: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for column, name in enumerate(names):
+        words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name[:80])]
+        for i, word in enumerate(words):
+            columns[" ".join(words[:i]), " ".join(words[i + 1 :])].setdefault(word, column)
+    pairs = {}
+    for around, marks in columns.items():
+        rest = " ".join(around).strip()
+        has_noun = _NOUNS.search(rest)
+        for first, second in (_ENDS if has_noun or not rest else []) + (_SUFFIXES if has_noun else []):
+            if first in marks and second in marks:
+                pairs[marks[first], marks[second]] = len(rest)
+    plain = [pair for pair, rest in pairs.items() if rest == 0]
+    return plain or sorted(pairs)
+
+
+def stem(name: str) -> str:
+    """A name without its last mark. Headers differ from labels such as node1, node2, node3 by this."""
+    return re.sub(r"(\d+|.)$", "", name[:80]).lower()

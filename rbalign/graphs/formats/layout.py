@@ -1,0 +1,227 @@
+"""Where the edges are in a table: below which titles and header, and in which two columns.
+
+The rule throughout is to read a file the one way that it can be read, and to refuse it if there are two.
+"""
+
+import re
+from functools import cached_property
+
+import numpy as np
+
+from .header import endpoint_pairs, stem
+from .scan import Integers
+from .table import Table, is_integer, is_number, shown
+
+_TOP_ROWS = 30  # titles and the header are among these
+_SAMPLE_ROWS = 2000
+_SAMPLE_COLUMNS = 12
+_NARROW = 4  # two ends, a weight and a time
+
+
+class Layout:
+    """The rows of a table that hold data, the names of its columns, and the two that hold vertices."""
+
+    def __init__(self, table: Table, rows: Integers) -> None:
+        self.table, self.rows = table, rows
+        self.names: list[str] = []
+        self.header_row = -1
+        wide = rows[table.widths[rows] > 1]
+        self._body = wide[min(_TOP_ROWS, len(wide) // 2) :]
+        self.width = int(np.bincount(table.widths[self._body]).argmax()) if len(wide) else 2
+        self._refuse_matrix(wide)
+        self._take_header()
+        self._skip_titles()
+        self.columns = self._chosen_columns() or self._named_columns() or self._evident_columns()
+
+    @cached_property
+    def _sample(self) -> list[set[str]]:
+        """The values in each column, from rows spread over the table."""
+        return self._values(self._body)
+
+    def _values(self, rows: Integers) -> list[set[str]]:
+        rows = rows[:: len(rows) // _SAMPLE_ROWS + 1]
+        return [
+            set(self.table.words(self.table.fields(rows, column, column + 1)[0])[0]) - {""}
+            for column in range(min(self.width, _SAMPLE_COLUMNS))
+        ]
+
+    @cached_property
+    def numbered(self) -> bool:
+        """Whether the first two columns hold plain whole numbers."""
+        labels = self._sample[0] | self._sample[1]
+        return bool(labels) and all(re.fullmatch("0|[1-9][0-9]*", label) for label in labels)
+
+    def _recurs(self, word: str, row: int) -> bool:
+        """Whether `word` stands again below `row`, as most labels do and no title does."""
+        text, literal = self.table.source.utf8, re.escape(word[:200].encode())
+        lines_above = re.match(rb"(?:.*\n){%d}" % self.table.lines[row], text)
+        alone = re.compile(literal + rb'(?![^\s,;"])(?<![^\s,;"]' + literal + b")")
+        return bool(word and lines_above and alone.search(text, lines_above.end()))
+
+    def _refuse_matrix(self, wide: Integers) -> None:
+        if self.table.source.columns or self.width < 3 or len(wide) - self.width not in (-1, 0, 1):
+            return
+        top = [self.table.row(row, 30) for row in wide[:30]]
+        cells = {cell for row in top[1:] for cell in row[1:]}
+        square = len(wide) == self.width and all(is_number(cell) for row in top for cell in row)
+        mirrored = square and top == [list(column) for column in zip(*top, strict=False)]
+        side = [row[0] for row in top[1:]]
+        labelled = side in (top[0][1:], top[0][: len(side)])
+        binary = all(re.fullmatch(r"[01](\.0*(e\+00)?)?", cell) for cell in cells)
+        headed = len(wide) == self.width + 1 and binary and {row[0] for row in top[1:]} <= cells
+        if all(map(is_number, cells)) and (
+            labelled or mirrored or headed or (square and (binary or self.width > _NARROW))
+        ):
+            raise self.table.source.error(
+                "a square table of numbers: give --format matrix if it is an adjacency matrix, "
+                "or --columns 1,2 if it lists edges"
+            )
+
+    def _take_header(self) -> None:
+        table = self.table
+        for i, row in enumerate(self.rows[:_TOP_ROWS]):
+            words = table.row(row)
+            if self._is_header(words, row if i else None):
+                self._skip(i, "title")
+                self.names, self.header_row, self.rows = words, row, self.rows[1:]
+                table.source.notes.append(f"header on line {table.lines[row]}")
+                if len(words) == self.width - 1 and self._counts_rows():
+                    self.names = ["", *words]  # R writes no name above its row numbers
+                return
+            if len(words) == self.width and (
+                all(map(is_integer, words[:2]))
+                or any(not is_number(word) and self._recurs(word, row) for word in words[:2])
+            ):
+                break
+        if len(self.rows) and self.rows[0] > 0:  # a header can be the last comment, as in SNAP and BioGRID
+            words = table.row(self.rows[0] - 1)
+            words[0] = words[0].lstrip("#% ")
+            words = words if words[0] else words[1:]
+            if len(words) == self.width and self._is_header(words, None):
+                self.names, self.header_row = words, self.rows[0] - 1
+
+    def _is_header(self, words: list[str], row: int | None) -> bool:
+        wanted = {name.casefold() for name in self.table.source.columns or () if isinstance(name, str)}
+        if wanted:
+            return wanted <= {word.casefold() for word in words}
+        if not (pairs := endpoint_pairs(words)):
+            return False
+        if row is not None and len(words) > max(self.width, 2) and self.table.separator == " ":
+            return False  # a sentence with "from" and "to" in it
+        first, second = (words[column] for column in pairs[0])
+        if stem(first) != stem(second):
+            return True
+        others = set().union(*self._sample[:2]) - {first, second}
+        if any(stem(label) == stem(first) for label in others):
+            return False
+        return len(self.rows) > 1 and not (len(words) == 2 and self._recurs(second, row or self.rows[0]))
+
+    def _skip_titles(self) -> None:
+        count = 0
+        while count < min(_TOP_ROWS, len(self.rows) - 1) and self._is_title(self.rows[count]):
+            count += 1
+        self._skip(count, "title or header")
+
+    def _skip(self, count: int, what: str) -> None:
+        for row in self.rows[:count]:
+            line = self.table.lines[row]
+            self.table.source.notes.append(f"line {line} skipped as a {what}: {self.table.quote(row)}")
+        self.rows = self.rows[count:]
+
+    def _is_title(self, row: int) -> bool:
+        table, words = self.table, self.table.row(row, _SAMPLE_COLUMNS)
+        if self.names and words[0]:
+            return False
+        if not len(self._body) or row >= self._body[0]:
+            return False
+        if words[0] == "" or words[0].startswith("sep="):
+            return row == self.rows[0] and (self.width > 2 or words[0] != "")
+        if all(map(is_integer, words)):
+            return self._counts_edges(words, row)
+        if is_number(words[0]) or any(not is_number(word) and self._recurs(word, row) for word in words[:2]):
+            return False
+        if len(words) == 1:
+            spaced_labels = any(" " in label for label in self._sample[0] | self._sample[1])
+            set_apart = table.lines[row + 1] > table.lines[row] + 1
+            quoted = table.initials(table.first[[row]])[0] == 0
+            return not quoted and (self.numbered or (" " in words[0] and (set_apart or not spaced_labels)))
+        if self.numbered:
+            if len(words) != self.width or not is_number(words[1]):
+                return True
+            if len(self._body) >= _TOP_ROWS:
+                raise table.error(row, "a title or an edge? Put # before a title, or a header above an edge")
+            return False
+        sentence = table.separator == " " and len(words) > self.width and not is_number(words[-1])
+        return (sentence and not words[2].startswith(("{", "#"))) or any(
+            values and all(map(is_number, values)) and not is_number(word) and not re.search(r"[\d#]", word)
+            for word, values in zip(words[2:], self._sample[2:], strict=False)
+        )
+
+    def _counts_edges(self, words: list[str], row: int) -> bool:
+        """Whether this is a first line "n m": m rows follow, and m is too large to be a vertex."""
+        follow = len(self.rows) - 1
+        counts = row == self.rows[0] and len(words) in (2, 3) and int(words[-1]) == follow >= 10
+        if not counts or not self.numbered or len(set(words[:-1])) > 1:
+            return False
+        largest = max(len(label) < 19 and int(label) for label in self._sample[0] | self._sample[1])
+        return largest <= int(words[0]) and (len(words) > self.width or follow > int(words[0]) + 1)
+
+    def _counts_rows(self) -> bool:
+        """Whether the first column numbers the rows."""
+        first = [self.table.row(row, 1)[0] for row in self.rows[:_TOP_ROWS]]
+        return any(first == [str(start + i) for i in range(len(first))] for start in (0, 1))
+
+    def _chosen_columns(self) -> tuple[int, int] | None:
+        if not (chosen := self.table.source.columns):
+            return None
+        names = [name.casefold() for name in self.names]
+        for name in chosen:
+            if isinstance(name, str) and name.casefold() not in names:
+                top = self.table.quote(self.rows[0]) if len(self.rows) else "nothing"
+                raise self.table.source.error(
+                    f"no header has both of --columns {chosen}; it starts with {top}"
+                )
+        first, second = (names.index(c.casefold()) if isinstance(c, str) else c - 1 for c in chosen)
+        return first, second
+
+    def _named_columns(self) -> tuple[int, int] | None:
+        pairs = endpoint_pairs(self.names)
+        if len(pairs) > 1 and sorted(pairs[0]) != [0, 1]:
+            choices = "; ".join(f"{i + 1},{j + 1} for {shown(self.names[i])}" for i, j in pairs[:6])
+            raise self.table.source.error(
+                f"several pairs of columns name vertices; give --columns ({choices})"
+            )
+        return pairs[0] if pairs else None
+
+    def _evident_columns(self) -> tuple[int, int]:
+        """The first two columns, unless another could be one of the ends."""
+        if self.width == 2:
+            return 0, 1
+        rows = self.rows[self.table.widths[self.rows] > 1]
+        first, second, *others = self._values(rows)
+        ends, linked = first | second, bool(first & second)
+        doubt = _is_measure(first) != _is_measure(second)
+        for values in others:
+            if self.table.separator == " " and all(value.startswith(("{", "#")) for value in values):
+                break  # networkx's attributes, or comments
+            if len(values) < min(2, len(rows)) or _is_measure(values):
+                continue
+            shared = len(values & ends)
+            if not all(map(is_number, values)):
+                doubt |= shared > 0 or not (linked or self.numbered)
+            elif any(all(map(is_number, end)) for end in (first, second)):
+                in_second = len(values & second)
+                indexed = len(rows) >= 10 and self._counts_rows() and 2 * in_second > len(values) > 3
+                doubt |= self.width > _NARROW or indexed or (not linked and 4 * shared > max(len(second), 16))
+        if doubt:
+            raise self.table.error(
+                rows[0],
+                f"cannot tell which of {self.width} columns are the ends of an edge; give --columns, such as "
+                "--columns 1,2 (or --format adjlist, sif or metis, or quote labels that hold spaces)",
+            )
+        return 0, 1
+
+
+def _is_measure(values: set[str]) -> bool:
+    """Whether a column holds numbers with fractions, which name no vertex."""
+    return all(map(is_number, values)) and any("." in value or "," in value for value in values)

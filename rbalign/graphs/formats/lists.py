@@ -1,0 +1,68 @@
+"""Formats with a row for each vertex and its neighbours: adjacency lists, SIF and METIS."""
+
+import re
+
+import numpy as np
+
+from .dialect import comment_rows, guess_separator
+from .scan import Integers
+from .source import Parsed, Source
+from .table import Table
+
+
+def parse_adjacency_list(source: Source) -> Parsed:
+    """Read rows of the form ``vertex neighbour neighbour ...``."""
+    table = Table(source, guess_separator(source))
+    return _neighbour_rows(table, np.flatnonzero(~comment_rows(table)), 1)
+
+
+def parse_sif(source: Source) -> Parsed:
+    """Read Cytoscape's rows ``source type target ...``. With any tab in the file, only tabs separate."""
+    table = Table(source, "\t" if re.search(rb"\t\S", source.utf8) else " ")
+    rows = np.flatnonzero(~table.starts_with(b"#") | (table.initials(table.first, 1) > ord("#")))
+    if (cut_short := table.widths[rows] == 2).any():
+        raise table.error(rows[cut_short.argmax()], "expected a source, a type of interaction and a target")
+    return _neighbour_rows(table, rows, 2)
+
+
+def _neighbour_rows(table: Table, rows: Integers, start: int) -> Parsed:
+    fields, owners = table.fields(rows, start)
+    labels, codes = table.labels(np.r_[table.first[rows], fields])
+    return Parsed(labels, np.column_stack([codes[owners], codes[len(rows) :]]))
+
+
+def parse_metis(source: Source) -> Parsed:
+    """Read METIS: ``n m [code [weights]]``, then a line of neighbours, perhaps empty, for each vertex."""
+    table = Table(source, " ")
+    comments = comment_rows(table)
+    rows = np.flatnonzero(~comments)
+    if not len(rows) or not 2 <= table.widths[rows[0]] <= 4:
+        raise source.error("METIS starts with the numbers of vertices and edges; see --format")
+    counts = table.integers(table.fields(rows[:1])[0], 0, 10**18, "a count").tolist()
+    n, m, code, vertex_weights = [*counts, *[0, 1][len(counts) - 2 :]]
+    source.check_declared(n)
+    if not re.fullmatch("[01]{1,3}", str(code)):
+        raise table.error(rows[0], "the third number of a METIS header has up to three digits, each 0 or 1")
+    has_sizes, has_weights, has_edge_weights = map(int, f"{code:03}")
+    start = has_sizes + has_weights * min(max(vertex_weights, 1), len(source.data))
+
+    # Empty lines count, so a row's vertex is its distance from the header, less the comments between.
+    place = (table.lines - comments.cumsum())[rows]
+    vertices, rows = place[1:] - place[0] - 1, rows[1:]
+    if (beyond := vertices >= n).any():
+        cause = f"the METIS header declares only {n:,} vertices (for an edge list, give --format edgelist)"
+        raise table.error(rows[beyond.argmax()], cause)
+    fields, owners = table.fields(rows, start)
+    if has_edge_weights:
+        is_vertex = (fields - table.first[rows][owners] - start) % 2 == 0
+        fields, owners = fields[is_vertex], owners[is_vertex]
+    edges = np.column_stack([vertices[owners], table.integers(fields, 1, n) - 1])
+    listed = edges[edges[:, 0] <= edges[:, 1]]
+    mirrored = edges[edges[:, 0] >= edges[:, 1]]
+    paired = np.array_equal(np.sort(listed @ [n, 1]), np.sort(mirrored @ [1, n]))
+    if not paired or m not in (len(listed), len(edges)):
+        raise source.error(
+            f"the METIS header declares {m:,} edges, each to be listed at both its ends, but {len(edges):,} "
+            "neighbours are listed or they do not pair up (for an edge list, give --format edgelist)"
+        )
+    return Parsed(range(1, n + 1), listed, weights=len(listed) * has_edge_weights)

@@ -1,0 +1,155 @@
+"""Text as rows of fields, which every line-based format is read through."""
+
+import re
+import secrets
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from .scan import PLAIN, UNCLOSED, Integers, number_words, split_fields, suited
+from .source import Source
+
+#: The formats that name a separator. A space stands for any run of spaces and tabs.
+SEPARATORS = {"tsv": "\t", "csv": ",", "semicolon": ";", "whitespace": " "}
+
+_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+# Also with a decimal comma, and the ways in which programs write a missing number.
+_NUMBER = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?%?|inf|infinity|nan|#?n/?a|null|none|)", re.I)
+
+
+def is_integer(word: str) -> bool:
+    return _INTEGER.fullmatch(word) is not None
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
+
+
+def shown(word: str) -> str:
+    """A user's text for a one-line message."""
+    return repr(word if len(word) <= 60 else word[:57] + "...")
+
+
+class Table:
+    """The non-empty rows of a text. Fields are numbered through the whole table, row after row.
+
+    Attributes
+    ----------
+    first, widths, lines : numpy.ndarray
+        For each row, its first field, its number of fields, and its line in the file.
+    """
+
+    def __init__(self, source: Source, separator: str, text: bytes | None = None) -> None:
+        self.source, self.separator = source, separator
+        text = source.utf8 if text is None else text
+        most_rows = text.count(b"\n")
+        most_fields = most_rows + text.count(separator.encode()) + text.count(b"\t")
+        content, self._styles = np.empty(len(text), np.uint8), np.empty(most_fields, np.uint8)
+        self._offsets = np.zeros(most_fields + 1, np.int64)
+        bounds, lines = np.zeros((2, most_rows + 1), np.int64)
+        rows = suited(split_fields, len(text))(
+            text, ord(separator), content, self._offsets, self._styles, bounds, lines
+        )
+        self.first, self.widths, self.lines = bounds[:rows], np.diff(bounds[: rows + 1]), lines[:rows]
+        self._content = content[: self._offsets[bounds[rows]]].tobytes() + b"\0"
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def row(self, row: int, most: int = 1000) -> list[str]:
+        """The first `most` fields of a row."""
+        start = self.first[row]
+        fields = np.arange(start, start + min(self.widths[row], most))
+        return self._decode(self._offsets[fields], self._offsets[fields + 1])
+
+    def initials(self, fields: Integers, position: int = 0) -> NDArray[np.uint8]:
+        """The byte at `position` of each field, or 0 if the field is quoted or too short."""
+        at = self._offsets[fields] + position
+        present = (at < self._offsets[fields + 1]) & (self._styles[fields] == PLAIN)
+        return np.frombuffer(self._content, np.uint8)[np.where(present, at, -1)]
+
+    def lengths(self, fields: Integers) -> Integers:
+        return self._offsets[fields + 1] - self._offsets[fields]
+
+    def starts_with(self, characters: bytes) -> NDArray[np.bool_]:
+        """For each row, whether it starts with one of these characters, unquoted."""
+        return np.isin(self._row_initials, list(characters))
+
+    @cached_property
+    def _row_initials(self) -> NDArray[np.uint8]:
+        return self.initials(self.first)
+
+    def fields(self, rows: Integers, start: int = 0, stop: int | None = None) -> tuple[Integers, Integers]:
+        """The fields ``row[start:stop]`` of these rows, and for each the position of its row in `rows`."""
+        counts = (self.widths[rows].clip(max=stop) - start).clip(min=0)
+        owners = np.repeat(np.arange(len(rows)), counts)
+        return np.arange(len(owners)) + (self.first[rows] + start - counts.cumsum() + counts)[owners], owners
+
+    def columns(self, rows: Integers, *columns: int) -> Integers:
+        """The fields in these columns, one row each; a row that is too short is an error."""
+        if (short := self.widths[rows] <= max(columns)).any():
+            row = rows[short.argmax()]
+            raise self.error(row, f"expected {max(columns) + 1} fields or more, found {self.widths[row]}")
+        return self.first[rows][:, None] + columns
+
+    def words(self, fields: Integers) -> tuple[list[str], Integers]:
+        """The distinct texts among these fields, and for each field its position among them."""
+        flat = fields.ravel()
+        starts, ends = self._offsets[flat], self._offsets[flat + 1]
+        slots = np.zeros(len(flat) * 3 // 2 + 1, np.int64)
+        firsts, codes = np.empty((2, len(flat)), np.int64)
+        salt = secrets.randbits(31)  # so that no file can be built to collide; the codes do not depend on it
+        count = suited(number_words, int((ends - starts).sum()) + 4 * len(flat))(
+            self._content, starts, ends, salt, slots, firsts, codes
+        )
+        return self._decode(starts[firsts[:count]], ends[firsts[:count]]), codes.reshape(fields.shape)
+
+    def labels(self, fields: Integers) -> tuple[list[str], Integers]:
+        """As `words`, for fields that name vertices."""
+        if (empty := self.lengths(fields) == 0).any():
+            raise self.error(self.row_of(fields[empty].min()), "a label is missing")
+        if (unclosed := self._styles[fields] == UNCLOSED).any():
+            raise self.error(self.row_of(fields[unclosed].min()), "a quote is not closed")
+        return self.words(fields)
+
+    def integers(self, fields: Integers, low: int, high: int, what: str = "a vertex number") -> Integers:
+        """The values of fields that must be whole numbers from `low` to `high`."""
+        words, codes = self.words(fields)
+        values = np.array([int(word) if is_integer(word) else low - 1 for word in words], np.int64)[codes]
+        if (wrong := (values < low) | (values > high)).any():
+            cause = f"expected {what} from {low:,} to {high:,}, found {shown(words[codes[wrong][0]])}"
+            raise self.error(self.row_of(fields[wrong][0]), cause)
+        return values
+
+    def numbers(self, fields: Integers, allow_nan: bool = False) -> NDArray[np.float64]:
+        """The values of fields that must be numbers; an empty one is 0."""
+        words, codes = self.words(fields)
+        values = np.zeros(len(words))
+        for code, word in enumerate(words):
+            try:
+                values[code] = float(word.replace(",", ".") or 0)
+            except ValueError:
+                values[code] = np.nan
+        missing = allow_nan and list(map(is_number, words))
+        if (wrong := (np.isnan(values) > missing)[codes]).any():
+            cause = f"expected a number, found {shown(words[codes[wrong][0]])}"
+            raise self.error(self.row_of(fields[wrong][0]), cause)
+        return values[codes]
+
+    def row_of(self, field: int) -> int:
+        return int(np.searchsorted(self.first, field, side="right")) - 1
+
+    def error(self, row: int, cause: str) -> InputError:
+        """An error that names the file and the line of this row, and quotes the row."""
+        return self.source.error(f"{cause}: {self.quote(row)}", int(self.lines[row]))
+
+    def quote(self, row: int) -> str:
+        return shown(self.separator.join(self.row(row, 30)))
+
+    def _decode(self, starts: Integers, ends: Integers) -> list[str]:
+        content = self._content
+        return [
+            content[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
+        ]

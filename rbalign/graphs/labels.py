@@ -1,0 +1,75 @@
+"""Vertex labels: their order, their identity, and their safe form in a spreadsheet."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from unicodedata import normalize
+
+import numpy as np
+from numpy.typing import NDArray
+
+# What a spreadsheet would evaluate, behind any apostrophes so that escaping can be undone.
+# A negative number is only a number.
+_FORMULA = re.compile(r"'*(?!-\d+(\.\d+)?\Z)(\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n])")
+
+
+def escape_formula(label: str) -> str:
+    """Put an apostrophe before a label that a spreadsheet would take for a formula.
+
+    >>> escape_formula("=A1"), escape_formula("-7"), unescape_formula(escape_formula("'=A1"))
+    ("'=A1", '-7', "'=A1")
+    """
+    return "'" + label if _FORMULA.match(label) else label
+
+
+def unescape_formula(cell: str) -> str:
+    """The inverse of `escape_formula`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def identities(labels: Sequence[Hashable]) -> list[str]:
+    """Labels as compared: as text, in which an accent is the same whether it is stored apart or not."""
+    texts = list(map(str, labels))
+    return texts if "".join(texts).isascii() else [normalize("NFC", text) for text in texts]
+
+
+def in_order(labels: list[str]) -> tuple[list[str], NDArray[np.int32]]:
+    """Sort distinct labels, whole numbers first and by value, and give the new position of each.
+
+    Labels with one identity become one vertex.
+
+    >>> labels, position = in_order(["b", "10", "007", "9", "a"])
+    >>> labels, position.tolist()
+    (['9', '10', '007', 'a', 'b'], [4, 1, 2, 0, 3])
+    """
+    keys = identities(labels)
+    if keys != labels and len(set(keys)) < len(keys):
+        merged, _ = in_order(list(set(keys)))
+        index = {key: u for u, key in enumerate(merged)}
+        return merged, np.array([index[key] for key in keys], np.int32)
+    lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+    whole = np.fromiter(map(str.isdecimal, keys), bool, len(keys))
+    if whole.all() and lengths.max(initial=0) <= 18 and "".join(keys).isascii():
+        order = np.argsort(np.array(keys, np.int64))  # five times as fast as comparing strings
+    else:
+        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    order = order[np.argsort(np.where(whole, lengths, lengths.max(initial=0) + 1)[order], kind="stable")]
+    position = np.empty(len(keys), np.int32)
+    position[order] = np.arange(len(keys))
+    return np.array(labels, object)[order].tolist(), position
+
+
+def distinct_names(names: list[str], numbers: Sequence[Hashable]) -> list[str]:
+    """Labels for numbered vertices: the name, the number if there is none, and both if names repeat.
+
+    >>> distinct_names(["Lee", "", "Lee", "Kim"], range(1, 5))
+    ['Lee (1)', '2', 'Lee (3)', 'Kim']
+    """
+    labels = [name or str(number) for name, number in zip(names, numbers, strict=True)]
+    keys = identities(labels)
+    if len(set(keys)) == len(keys):
+        return labels
+    count = Counter(keys)
+    numbered = [f"{label} ({number})" for label, number in zip(labels, numbers, strict=True)]
+    labels = [new if count[key] > 1 else old for old, new, key in zip(labels, numbered, keys, strict=True)]
+    return labels if len(set(identities(labels))) == len(labels) else numbered

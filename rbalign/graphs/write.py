@@ -1,0 +1,60 @@
+"""Write edge lists and tables of pairs, such that they read back unchanged."""
+
+import re
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import islice
+from typing import TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .graph import Graph, edges_of
+from .labels import escape_formula
+
+_BLOCK_ROWS = 100_000
+
+
+def write_edge_list(graph: Graph, file: TextIO) -> None:
+    """Write a line for each edge, then a line for each isolated vertex."""
+    labels = list(map(str, graph.labels))
+    separator = " " if all(map(str.isdecimal, labels)) else ","
+    if separator == ",":
+        labels = list(map(_quoted, labels))
+        file.write("source,target\n")  # or a first edge such as from,to would be taken for the header
+    cells = np.array(labels, object)
+    _write_rows(file, separator, *cells[edges_of(graph.adjacency).T])
+    _write_rows(file, separator, cells[np.diff(graph.adjacency.indptr) == 0])
+
+
+def write_pairs(
+    file: TextIO,
+    labels_A: Iterable[Hashable],
+    labels_B: Iterable[Hashable],
+    confidence: NDArray[np.float64] | None = None,
+) -> None:
+    """Write CSV with the header ``a,b`` or ``a,b,confidence``. No label is left to run as a formula."""
+    columns: list[Sequence[str]] = [_cells(labels_A), _cells(labels_B)]
+    if confidence is not None:
+        # Rounded down, so that the file and the summary agree on which matches are confident.
+        values, codes = np.unique(np.floor(confidence * 10_000 + 1e-9) / 10_000, return_inverse=True)
+        columns.append(np.array([f"{value:.4f}" for value in values], object)[codes].tolist())
+    file.write(",".join(["a", "b", "confidence"][: len(columns)]) + "\n")
+    _write_rows(file, ",", *columns)
+
+
+def _cells(labels: Iterable[Hashable]) -> list[str]:
+    texts = list(map(str, labels))
+    if re.fullmatch(r"[\w.]*", "".join(texts)):
+        return texts
+    cells = map(escape_formula, texts)
+    return [_quoted(cell) if re.search(r'[",;\t\r\n]|^[ #%/`]| $', cell) else cell for cell in cells]
+
+
+def _quoted(label: str) -> str:
+    return '"' + label.replace('"', '""') + '"'
+
+
+def _write_rows(file: TextIO, separator: str, *columns: Iterable[str]) -> None:
+    rows = map(separator.join, zip(*columns, strict=True))
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        file.write("\n".join(block) + "\n")
