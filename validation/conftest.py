@@ -9,6 +9,7 @@ import pytest
 from rbalign.errors import InputError, require_integer
 from rbalign.experiments.blocks import worker_pool
 from rbalign.experiments.loading import load_function
+from rbalign.experiments.methods import resolve
 
 from .harness.check import SCALES, Check
 from .harness.session import Run
@@ -54,8 +55,12 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(pools.close)
     try:
         require_integer("--seed", config.getoption("seed"))
-        for variant in run.variants.values():
-            load_function(variant)
+        if "likelihood" in run.variants:
+            load_function(run.variants["likelihood"])
+        if "aligner" in run.variants:
+            resolve(run.variants["aligner"])
+        if config.getoption("renew_baseline") and (run.variants or __package__ != "validation"):
+            raise InputError("--renew-baseline needs a checkout, and neither --likelihood nor --aligner")
         pools.enter_context(
             worker_pool(workers=config.getoption("workers"), scheduler=config.getoption("scheduler"))
         )
@@ -85,6 +90,12 @@ def check(request: pytest.FixtureRequest) -> Check:
 def likelihood(pytestconfig: pytest.Config) -> Likelihood:
     """The ratio under test. With --likelihood, only the checks that take this fixture run."""
     return Likelihood(pytestconfig.getoption("likelihood"))
+
+
+@pytest.fixture(scope="session")
+def aligner(pytestconfig: pytest.Config) -> str:
+    """The method under test. With --aligner, only the checks that take this fixture run."""
+    return str(pytestconfig.getoption("aligner") or "propagation")
 
 
 @pytest.fixture(scope="session")

@@ -36,6 +36,9 @@ def _root(
 # The commands, in the order of --help: rbalign/cli/NAME.py defines the function NAME.
 COMMANDS: list[str] = [
     "regime",
+    "validate",
+    "sweep",
+    "compare",
 ]  # fmt: skip
 
 for _name in COMMANDS:

@@ -16,6 +16,7 @@ class Series:
     style: Literal["line", "dashed", "points", "bars"] = "line"
     low: Any = None
     high: Any = None
+    colour: int | None = None  # a place in the palette, for curves that belong together
 
     def __post_init__(self) -> None:
         for name in ("x", "y", "low", "high"):

@@ -89,7 +89,7 @@ def _power(value: float, _position: int) -> str:
 
 def _draw(axes: Axes, series: Series, number: int, bars: list[Series]) -> None:
     x, y = np.array(series.x, dtype=float), np.array(series.y, dtype=float)
-    colour = COLOURS[number % len(COLOURS)]
+    colour = COLOURS[(number if series.colour is None else series.colour) % len(COLOURS)]
     if series.style == "bars":
         width = 0.8 * min(np.diff(np.unique(x)), default=1) / len(bars)
         x = x + width * (bars.index(series) - (len(bars) - 1) / 2)

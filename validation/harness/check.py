@@ -58,16 +58,30 @@ class Check:
         self.add(comparisons.equal(label, actual, expected, rel, abs), detail)
 
     def at_most(
-        self, label: str, value: Any, bound: Any, *, trivial: float | None = None, strict: bool = False
+        self,
+        label: str,
+        value: Any,
+        bound: Any,
+        *,
+        trivial: float | None = None,
+        strict: bool = False,
+        detail: object = "",
     ) -> None:
         """``value <= bound``. A bound of `trivial` or more (1, for a probability) is vacuous."""
-        self.add(comparisons.bounded(label, value, "<" if strict else "≤", bound, trivial))
+        self.add(comparisons.bounded(label, value, "<" if strict else "≤", bound, trivial), detail)
 
     def at_least(
-        self, label: str, value: Any, bound: Any, *, trivial: float | None = None, strict: bool = False
+        self,
+        label: str,
+        value: Any,
+        bound: Any,
+        *,
+        trivial: float | None = None,
+        strict: bool = False,
+        detail: object = "",
     ) -> None:
         """``value >= bound``. A bound of `trivial` or less (0, for a count) is vacuous."""
-        self.add(comparisons.bounded(label, value, ">" if strict else "≥", bound, trivial))
+        self.add(comparisons.bounded(label, value, ">" if strict else "≥", bound, trivial), detail)
 
     def proportion(
         self,
@@ -79,6 +93,7 @@ class Check:
         at_least: float = 0,
         at_most: float = 1,
         block: int = 1000,
+        detail: object = "",
     ) -> Finding:
         """Exact binomial test of the chance of independent `events`, meant to see an error of `effect`."""
         low, high = map(float, (at_least, at_most) if equals is None else (equals, equals))
@@ -90,7 +105,7 @@ class Check:
         finding = Finding(label, Verdict.CONSISTENT, "exact binomial", len(hits), estimate=float(hits.mean()))
         interval = statistics.binomial_interval(int(hits.sum()), len(hits), level)
         detectable = statistics.detectable_in_proportion(low, high, len(hits), level)
-        return self._judge(finding, interval, (low, high), (0, 1), detectable, needed)
+        return self._judge(finding, interval, (low, high), (0, 1), detectable, needed, detail)
 
     def mean(
         self,
@@ -199,6 +214,7 @@ class Check:
         possible: tuple[float, float],
         detectable: float,
         needed: int,
+        detail: object = "",
     ) -> Finding:
         low, high = claimed
         room = max(
@@ -227,5 +243,10 @@ class Check:
             to_number(min(interval[1], possible[1])),
         ]
         finding.alpha, finding.detectable_effect = self.alpha, to_number(detectable)
-        self.add(finding, f"{finding.method} interval {finding.interval} from {finding.cases} samples")
+        self.add(
+            finding,
+            f"{finding.method} interval {finding.interval} from {finding.cases} samples; {detail}".removesuffix(
+                "; "
+            ),
+        )
         return finding

@@ -35,7 +35,7 @@ def equal(label: str, actual: Any, expected: Any, rel: float, absolute: float) -
     good = np.asarray(values == targets, dtype=bool)
     gaps = np.zeros(len(values))
     if (rel or absolute) and (close := ~good).any():
-        with np.errstate(invalid="ignore"):
+        with np.errstate(all="ignore"):
             errors, allowed = abs(values[close] - targets[close]), abs(targets[close]) * rel + absolute
             gaps[close] = _floats(errors)
             good[close] = [bool(e <= a) for e, a in zip(errors, allowed, strict=True)] & (
@@ -62,7 +62,7 @@ def bounded(label: str, value: Any, relation: str, bound: Any, trivial: float | 
     good = np.array([bool(compare(v, b)) for v, b in zip(values, bounds, strict=True)])
     limits = _floats(bounds)
     vacuous = sign * limits >= (np.inf if trivial is None else sign * trivial)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         slack = sign * (limits - _floats(values))
         tightness = np.nan_to_num(slack / abs(limits), nan=1e300, posinf=1e300)
     case = int(np.argmin(np.where(vacuous, np.inf, tightness)) if good.all() else np.argmin(good))

@@ -71,6 +71,12 @@ class Record:
     command: str = ""
     seconds: float = 0.0
 
+    @property
+    def setting(self) -> str:
+        """The parameters in a few words: by name if they are short, else by pytest's id."""
+        named = ", ".join(f"{name} = {value}" for name, value in self.parameters.items())
+        return named if len(named) <= 70 else self.id.partition("[")[2].removesuffix("]")
+
 
 def strongest(verdicts: list[Verdict]) -> Verdict:
     """The verdict that takes precedence."""

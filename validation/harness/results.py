@@ -4,12 +4,14 @@ import json
 import platform
 import shutil
 import subprocess
+import tempfile
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import rbalign
+from rbalign.errors import InputError
 
 from .claims import CLAIMS, STATEMENTS
 from .records import Record, Verdict, claim_verdict
@@ -42,6 +44,17 @@ class Results:
         stored: dict[str, Any] = {"format_version": FORMAT_VERSION, **provenance()}
         stored |= {"false_alarm_budget": FALSE_ALARM_BUDGET, "alpha": ALPHA, "claims": self.verdicts}
         path.write_text(json.dumps(stored | asdict(self), allow_nan=False, default=float) + "\n", "utf-8")
+
+
+def prepare_folder(folder: Path) -> None:
+    """Make the report's folder, unless a report would overwrite files that are not an earlier report's."""
+    results = folder / "results.json"
+    ours = results.is_file() and b'"false_alarm_budget"' in results.read_bytes()
+    for name in ("results.json", "README.md", "index.html"):
+        if (folder / name).exists() and not ours:
+            raise InputError(f"the report would overwrite {folder / name}; choose another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()  # fails now, not after the run, if it is read-only
 
 
 def provenance() -> dict[str, Any]:

@@ -8,9 +8,11 @@ from typing import Any
 
 import pytest
 
+from rbalign.errors import InputError
+
 from .claims import CLAIMS, ERRATA
 from .records import SUPPORTING, Record, Verdict, Violation, strongest
-from .results import Results
+from .results import Results, prepare_folder
 from .statistics import MAX_TESTS
 
 VARIANTS = ("likelihood", "aligner")
@@ -25,6 +27,8 @@ class Run:
         self.problems: list[str] = []
         self.violated: set[str] = set()  # functions, whatever their parameters
         self.full = False
+        self.folder: Path = config.invocation_params.dir / config.getoption("report_dir")
+        self.report: Path | None = None
         self.variants = {name: value for name in VARIANTS if (value := config.getoption(name))}
 
     @pytest.hookimpl(wrapper=True)
@@ -39,6 +43,8 @@ class Run:
             others = [item for item in checks if not self.variants.keys() & getattr(item, "fixturenames", ())]
             self.config.hook.pytest_deselected(items=others)
             items[:] = [item for item in items if item not in others]
+        if not self.config.getoption("collectonly"):
+            self._prepare_folder()
         yield
         every_file = {item.path for item in checks} == set(self.suite.glob("test_*.py"))
         named = any("::" in argument for argument in self.config.args)
@@ -94,6 +100,9 @@ class Run:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.config.getoption("collectonly") or not (self.records or self.problems):
             return
+        if session.exitstatus == pytest.ExitCode.USAGE_ERROR and not self.problems:
+            return
+        self._prepare_folder()
         finished = not (
             session.shouldfail or session.shouldstop or session.exitstatus > pytest.ExitCode.TESTS_FAILED
         )
@@ -107,15 +116,26 @@ class Run:
                 for name, verdict in results.verdicts.items()
                 if verdict not in (*SUPPORTING, Verdict.VIOLATED)
             ]
-        folder = self.config.invocation_params.dir / option("report_dir")
-        folder.mkdir(parents=True, exist_ok=True)
-        results.write(folder / "results.json")
+        results.write(self.folder / "results.json")
+        if not option("results_only"):
+            from ..report.write import write_report  # loads matplotlib
+
+            write_report(results, self.folder)
+            self.report = self.folder / "index.html"
         if self.problems and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for problem in self.problems:
             terminalreporter.write_line(problem.split("\n")[0], red=True)
+        if self.report:
+            terminalreporter.write_line(f"report: {self.report}")
+
+    def _prepare_folder(self) -> None:
+        try:
+            prepare_folder(self.folder)
+        except (InputError, OSError) as error:
+            raise pytest.UsageError(f"--report-dir: {error}") from error
 
     def _is_violation(self, failure: pytest.ExceptionInfo[BaseException]) -> bool:
         """A finding or a bare assert of the suite's own; an assert inside the library is a crash."""

@@ -1,0 +1,121 @@
+"""One method on one generated pair: the unit of work of sweeps, comparisons and the regression panel."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from .. import metrics
+from ..errors import InputError, LimitError, require_integer, require_positive
+from ..graphs.sampler import Pair, correlated_pair
+from . import families
+from .blocks import block_rng
+from .methods import resolve
+
+#: Each makes a pair from n, the mean degree, the correlation and a generator.
+FAMILIES: dict[str, Callable[[int, float, float, np.random.Generator], Pair]] = {
+    "erdos-renyi": lambda n, degree, s, rng: correlated_pair(n, degree, s, rng=rng),
+    "regular": lambda n, degree, s, rng: families.regular(n, round(degree), s, rng=rng),
+    "small-world": lambda n, degree, s, rng: families.small_world(n, round(degree), 0.2, s, rng=rng),
+    "geometric": lambda n, degree, s, rng: families.geometric(n, degree, s, rng=rng),
+    "scale-free": lambda n, degree, s, rng: families.scale_free(n, round(degree / 2), 0, s, rng=rng),
+    "clustered": lambda n, degree, s, rng: families.scale_free(n, round(degree / 2), 0.6, s, rng=rng),
+    "grid": lambda n, degree, s, rng: families.grid(math.isqrt(n), s, rng=rng),
+    "edge-subset": lambda n, degree, s, rng: families.edge_subset(n, degree, s, rng=rng),
+    "smaller-a": lambda n, degree, s, rng: families.missing_vertices(n, degree, s, 0.15, 0, rng=rng),
+    "smaller-b": lambda n, degree, s, rng: families.missing_vertices(n, degree, s, 0, 0.15, rng=rng),
+    "unrelated": lambda n, degree, s, rng: families.independent(n, degree, rng=rng),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Instance:
+    """A generated pair. These fields alone decide it, so every method meets the same graphs."""
+
+    family: str
+    n: int
+    mean_degree: float
+    correlation: float
+    repeat: int = 0
+    rng: int = 0
+
+    def __post_init__(self) -> None:
+        if self.family not in FAMILIES:
+            raise InputError(f"family must be one of {', '.join(FAMILIES)}, got {self.family!r}")
+        require_integer("n", self.n, 2)
+        require_integer("rng", self.rng)
+        require_positive("correlation", self.correlation, 1)
+        require_positive("mean_degree", self.mean_degree, min(self.n - 1, self.n * self.correlation))
+
+    @property
+    def kind(self) -> str:
+        """What the repeats of this instance have in common."""
+        return f"{self.family} n={self.n} degree={self.mean_degree:g} s={self.correlation:g}"
+
+    def __str__(self) -> str:
+        return f"{self.kind} #{self.repeat}"
+
+    def pair(self) -> Pair:
+        """Generate the pair."""
+        return FAMILIES[self.family](
+            self.n, self.mean_degree, self.correlation, block_rng(self.rng, str(self))
+        )
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a method did. A figure that has no meaning is NaN, and `refused` says why a method did not run."""
+
+    method: str
+    instance: Instance
+    accuracy: float = math.nan
+    precision: float = math.nan
+    brier: float = math.nan
+    giant_share: float = math.nan
+    seconds: float = math.nan
+    refused: str = ""
+    # For each match; not stored.
+    confidence: Any = field(default=(), compare=False, repr=False)
+    right: Any = field(default=(), compare=False, repr=False)
+
+
+def run_trial(method: str, instance: Instance, seed: int = 0, *, warm: bool = True) -> Trial:
+    """Run `method` with ``rng=seed`` and score it. `warm` keeps loading and compiling out of the time."""
+    try:
+        aligner, pair = resolve(method), instance.pair()
+        if warm:
+            _warm(method)
+        began = time.perf_counter()
+        found = aligner(
+            pair, {"mean_degree": instance.mean_degree, "correlation": instance.correlation}, seed
+        )
+        seconds = time.perf_counter() - began
+        found.partners(pair.A.shape[0])  # refuses a vertex that A does not have
+    except LimitError as error:
+        return Trial(method, instance, refused=" ".join(str(error).split()))
+    except Exception as error:  # a user's aligner may raise anything
+        raise InputError(f"{method} failed on {instance}: {type(error).__name__}: {error}") from error
+    # In a generated pair, -1 means that there is no partner, so any match of that vertex is wrong.
+    judged = np.where(pair.truth >= 0, pair.truth, np.iinfo(np.int64).max)
+    return Trial(
+        method,
+        instance,
+        accuracy=metrics.accuracy(found, pair.truth),
+        precision=metrics.precision(found, judged),
+        brier=metrics.brier_score(found, judged),
+        giant_share=metrics.giant_share(pair.A, pair.B, pair.truth),
+        seconds=seconds,
+        confidence=found.confidence,
+        right=judged[found.indices_A] == found.indices_B,
+    )
+
+
+@cache
+def _warm(method: str) -> None:
+    with suppress(InputError):  # the options may suit only the real pairs
+        run_trial(method, Instance("erdos-renyi", 150, 3, 0.9), warm=False)
