@@ -15,7 +15,7 @@ from .likelihood_kernels import MAX_PAIR_STEPS, Floats, Model, Subtrees, fill_pa
 MAX_ENTRIES = 100_000_000
 MAX_STEPS = 1e11
 BLOCK_STEPS = 1e8
-_ENTRY_STEPS = 300  # the exponentials and the set-up of one pair
+ENTRY_STEPS = 300  # the exponentials and the set-up of one pair
 _EVERYWHERE = np.empty((0, 0), bool)
 _ADVICE = "lower the depth, or cap the number of children"
 
@@ -33,9 +33,7 @@ class Recursion:
         degrees = np.concatenate([*(level.degrees for level in forest.levels), [0]])
         children = [level.children + first for level, first in zip(forest.levels, firsts, strict=True)]
         whole = Level.of(degrees, np.concatenate([*children, firsts[:0]]))
-        runs = np.flatnonzero(whole.copy_numbers == 1)
-        self.kinds = Level(np.searchsorted(runs, whole.starts), whole.children[runs])
-        copies = np.diff(runs, append=len(whole.children))
+        self.kinds, copies = whole.collapse()
         states = np.rint(np.exp(np.minimum(self.kinds.total(np.log1p(copies)), 200)))
         self.trees = Subtrees(*self.kinds, copies, degrees, states)
 
@@ -68,7 +66,7 @@ class Recursion:
                 f"and the limit is {MAX_PAIR_STEPS:.0e}: {_ADVICE}"
             )
         steps = c_a * np.cumsum(direct)[turn] + m_a * np.cumsum(turned)[::-1][turn]
-        return np.asarray(steps + _ENTRY_STEPS * len(columns))
+        return np.asarray(steps + ENTRY_STEPS * len(columns))
 
     def table(self, rows: list[Indices], columns: list[Indices]) -> tuple[Floats, Indices]:
         """log L between the first layers of `subtrees`, and where each of their trees is in that table."""
@@ -119,7 +117,7 @@ class Recursion:
         pairs, steps = np.column_stack(np.divmod(keys, span)), steps[example]
         rows, columns = self.subtrees(first), self.subtrees(second)
         # Near the cut few subtrees are distinct, and one table serves all pairs.
-        depth, worth = self.depth, min(steps.sum() / _ENTRY_STEPS / 4, MAX_ENTRIES / 10)
+        depth, worth = self.depth, min(steps.sum() / ENTRY_STEPS / 4, MAX_ENTRIES / 10)
         while depth > 1 and len(pairs) > 1 and len(rows[depth - 1]) * len(columns[depth - 1]) < worth:
             if max(self.trees.states[side[depth - 1]].max(initial=0) for side in (rows, columns)) > 4096:
                 break  # bushy trees of different pairs need never meet

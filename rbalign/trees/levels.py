@@ -41,11 +41,22 @@ class Level(NamedTuple):
         first[self.starts[:-1][self.degrees > 0]] = True
         return position - np.maximum.accumulate(position * first) + 1
 
-    def take(self, trees: Indices) -> "Level":
-        """The level that holds these trees alone."""
+    def collapse(self) -> tuple["Level", Indices]:
+        """The level with each run of equal children listed once, and the length of each run."""
+        runs = np.flatnonzero(self.copy_numbers == 1)
+        lengths = np.diff(runs, append=len(self.children))
+        return Level(np.searchsorted(runs, self.starts), self.children[runs]), lengths
+
+    def places(self, trees: Indices) -> "Level":
+        """For each of these trees, the positions of its entries in `children`."""
         degrees = self.starts[trees + 1] - self.starts[trees]
         shift = np.repeat(self.starts[trees + 1] - np.cumsum(degrees), degrees)
-        return Level.of(degrees, self.children[np.arange(len(shift)) + shift])
+        return Level.of(degrees, np.arange(len(shift)) + shift)
+
+    def take(self, trees: Indices) -> "Level":
+        """The level that holds these trees alone."""
+        starts, places = self.places(trees)
+        return Level(starts, self.children[places])
 
     def total(self, values: NDArray[np.number]) -> NDArray[np.float64]:
         """For each tree, the sum of `values`, which has one entry for each of `children`."""

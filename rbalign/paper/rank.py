@@ -1,0 +1,158 @@
+"""Algorithm 2, RBAlign, without its sorted table.
+
+A pair of vertices turns to 1 at the rank of the third edge that GreedyMatching takes, and a row counts from its
+earliest pair. So the rows' earliest turns give the stopping rank, and M is the set of turns up to it.
+"""
+
+import math
+
+import numpy as np
+from scipy.sparse import block_diag, csr_array, hstack, vstack
+
+from ..errors import LimitError
+from ..graphs.convert import GraphLike, as_graph
+from ..graphs.sampler import Seed
+from ..trees.levels import Indices
+from .bounds import edge_limit
+from .greedy import WITNESSES
+from .matches import Factors, Matches
+from .sides import Side, indicator, owners
+from .witnesses import Turns, Witnesses
+
+_KEY = ["score", "left", "right"]
+
+
+def rank_align(
+    A: GraphLike,
+    B: GraphLike,
+    *,
+    mean_degree: float,
+    correlation: float,
+    depth: int,
+    max_children: int | None = None,
+    target: int | None = None,
+    rng: Seed = 0,
+    edge_guard: bool = False,
+    threads: int | None = None,
+) -> Matches:
+    """Admit pairs of local trees from the highest likelihood ratio down, until enough vertices are matched.
+
+    Parameters
+    ----------
+    A, B : sparse or dense adjacency matrix, networkx graph, Graph or path
+    mean_degree, correlation : float
+        The paper's lambda and s.
+    depth : int
+        The depth d of the local trees.
+    max_children : int, optional
+        The paper's tau: a tree with more children at some vertex is empty (E5). None is no cap.
+    target : int, optional
+        Stop at this many non-zero rows. The default is the paper's n - ceil(n / log n), for the smaller graph.
+    rng : int or numpy.random.Generator
+        Orders the pairs that tie in both L and f.
+    edge_guard : bool
+        Refuse a graph with n lambda edges or more, as in Remark 3.
+    threads : int, optional
+        For ranking the pairs; the default is all cores.
+
+    Returns
+    -------
+    Matches
+        Read `reached_target` first: the paper's target is out of reach on most graphs of a feasible size.
+
+    Raises
+    ------
+    LimitError
+        If the local trees are too many or too bushy, or M too full.
+
+    Notes
+    -----
+    Pairs are ranked by log L rounded to a multiple of 2^-30, then by f, both downwards. Pairs that still tie
+    (E3) go by ``rng.permutation`` of A's directed edges in CSR order, then by the next one of B's. A pair with
+    L = 0 is never admitted (E2).
+
+    Examples
+    --------
+    >>> from rbalign import correlated_pair, metrics
+    >>> pair = correlated_pair(2000, 3, 1, rng=0)
+    >>> found = rank_align(pair.A, pair.B, mean_degree=3, correlation=1, depth=3, target=100)
+    >>> found.reached_target, metrics.precision(found.alignment(), pair.truth)
+    (True, 1.0)
+    """
+    generator = np.random.default_rng(rng)
+    if edge_guard:
+        A, B = (_within_edge_limit(graph, mean_degree) for graph in (A, B))
+    witnesses = Witnesses((A, B), mean_degree, correlation, depth, max_children, target, threads)
+    a, target = witnesses.a, witnesses.target
+    if correlation < 1 and witnesses.reachable < target:
+        return Matches(witnesses, Factors.full(witnesses), -math.inf)  # line 23, with no ratio computed
+    firsts = witnesses.first_turns(target)
+    firsts = firsts[np.lexsort([firsts[name] for name in reversed(_KEY)])[::-1]]
+    delta = np.cumsum(np.bincount(a.vertex_classes)[firsts["row"]])  # lines 15 and 16
+    stop = np.searchsorted(delta, target)  # line 19
+    if stop == len(firsts):
+        turns = witnesses.turns(np.sort(firsts["row"]), -math.inf)
+        return Matches(witnesses, Factors.of(witnesses, turns), -math.inf, turns)  # line 23
+    last = firsts[stop]
+    turns = witnesses.turns(np.sort(firsts["row"][firsts["score"] >= last["score"]]), last["score"])
+    before, tied = np.zeros(len(turns), bool), np.ones(len(turns), bool)
+    for name in _KEY:
+        before |= tied & (turns[name] > last[name])
+        tied &= turns[name] == last[name]
+    factors = _stop_within_tie(witnesses, turns[before], turns[tied], generator)
+    return Matches(witnesses, factors, float(last["score"]), turns[before | tied])
+
+
+def _within_edge_limit(given: GraphLike, mean_degree: float) -> GraphLike:
+    graph = as_graph(given)
+    edges, limit = graph.adjacency.nnz // 2, edge_limit(graph.adjacency.shape[0], mean_degree)
+    if edges >= limit:
+        raise LimitError(f"a graph has {edges:,} edges, and Remark 3 stops at n * mean_degree = {limit:g}")
+    return graph
+
+
+def _copy_keys(side: Side, tree: int, rng: np.random.Generator) -> Indices:
+    """For each vertex, the smallest random keys of its edges that lead to `tree`, in rising order."""
+    keys = rng.permutation(len(side.edge_trees))
+    edges = np.flatnonzero(side.edge_trees == tree)
+    centres = owners(side.graph.adjacency)[edges]
+    edges = edges[np.lexsort((keys[edges], centres))]
+    copy = np.arange(len(edges)) - np.searchsorted(centres, centres)
+    table = np.full((side.losses.vertices, WITNESSES), len(keys))
+    needed = copy < WITNESSES
+    table[centres[needed], copy[needed]] = keys[edges[needed]]
+    return table[side.vertices]
+
+
+def _stop_within_tie(witnesses: Witnesses, before: Turns, tied: Turns, rng: np.random.Generator) -> Factors:
+    """M at the very rank that reaches the target, among pairs of edges that all have the same two trees.
+
+    GreedyMatching uses the copies of a tree in the order of their keys, so a turn names its two edges.
+    """
+    a, b = witnesses.a, witnesses.b
+    keys_a, keys_b = _copy_keys(a, tied["left"][0], rng), _copy_keys(b, tied["right"][0], rng)
+    earliest = np.full(a.classes, WITNESSES)
+    np.minimum.at(earliest, tied["row"], tied["left_copy"])
+    new = np.flatnonzero(np.isin(a.vertex_classes, np.setdiff1d(tied["row"], before["row"])))
+    new_keys = keys_a[new, earliest[a.vertex_classes[new]]]
+    last = np.argsort(new_keys)[witnesses.target - witnesses.rows_in(before) - 1]
+    # The row that reaches the target gets its first 1 and no other.
+    last_class = a.vertex_classes[new[last]]
+    final = tied[(tied["row"] == last_class) & (tied["left_copy"] == earliest[last_class])]
+    copy_of_class = np.full(b.classes, -1)
+    copy_of_class[final["column"]] = final["right_copy"]
+    partners = np.flatnonzero(copy_of_class[b.vertex_classes] >= 0)
+    partner = partners[keys_b[partners, copy_of_class[b.vertex_classes[partners]]].argmin()]
+    # A group of rows for each class and copy: its vertices whose edge to that copy came in time.
+    vertex, copy = np.nonzero(keys_a < new_keys[last])
+    n_a, n_b, groups = a.losses.vertices, b.losses.vertices, WITNESSES * a.classes
+    in_time = indicator(a.vertices[vertex], WITNESSES * a.vertex_classes[vertex] + copy, (n_a, groups))
+    their_columns = indicator(
+        WITNESSES * tied["row"] + tied["left_copy"], tied["column"], (groups, b.classes)
+    )
+    sure, zero = Factors.of(witnesses, before), np.zeros(1, int)
+    return Factors(
+        hstack([sure.left, in_time, indicator(a.vertices[new[[last]]], zero, (n_a, 1))], "csr"),
+        block_diag([vstack([sure.middle, their_columns]), csr_array([[1]])], "csr"),
+        vstack([sure.right, indicator(zero, b.vertices[[partner]], (1, n_b))], "csr"),
+    )
