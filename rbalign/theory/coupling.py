@@ -16,7 +16,7 @@ from ..errors import InputError, LimitError, require_integer, require_positive
 from .tails import binomial_poisson_bound, binomial_poisson_distance, poisson_support
 
 MAX_DEPTH = 30
-MAX_BALL = 2048
+MAX_BALL = 1024
 MAX_TREE = 10_000_000
 MAX_PAIR_DEGREE = 100
 _NEGLIGIBLE = 1e-12
@@ -69,7 +69,7 @@ def log_ball_ratio(n: int, mean_degree: float, *, size: ArrayLike, inner: ArrayL
     size, inner = np.asarray(size), np.asarray(inner)
     if not np.all((size >= 1) & (inner >= 0) & (inner <= size)):
         raise InputError(f"size must be at least 1 and inner from 0 to size, got {size} and {inner}")
-    if size.max() > MAX_TREE:
+    if np.any(size > MAX_TREE):
         raise LimitError(f"size must be at most {MAX_TREE:,}, got {size.max():,}")
     absent_edges = (size - 1) * (size - 2) / 2 + inner * np.maximum(float(n) - size, 0)
     return np.asarray(_log_distinct(n, size) + xlog1py(absent_edges, -mean_degree / n) + mean_degree * inner)
@@ -88,7 +88,7 @@ def ball_distance(n: int, mean_degree: float, *, depth: int) -> float:
     Raises
     ------
     LimitError
-        Above depth 30, or if trees of more than 2,048 vertices have a part in the answer.
+        Above depth 30, or if trees of more than 1,024 vertices have a part in the answer.
 
     Examples
     --------
@@ -205,7 +205,7 @@ def neighbour_counts_bound(n: int, mean_degree: float, correlation: float, *, ca
 
 def _log_distinct(n: int, size: NDArray[np.int64]) -> NDArray[np.float64]:
     """Log of the chance that `size` uniform draws from n vertices are all different."""
-    factors = xlog1py(1, -np.minimum(np.arange(size.max()) / float(n), 1))
+    factors = xlog1py(1, -np.minimum(np.arange(size.max(initial=0)) / float(n), 1))
     return np.asarray(np.cumsum(factors)[size - 1])
 
 
@@ -232,13 +232,18 @@ def _tree_size_law(
 ) -> NDArray[np.float64] | None:
     """``law[inner, size]`` for trees of up to `largest` vertices, or None if larger ones matter."""
     counts = np.arange(largest + 1)
-    next_generation = poisson.pmf(counts, mean * counts[:, None])  # eq. (90)
+    next_generation = _flushed(poisson.pmf(counts, mean * counts[:, None]))  # eq. (90)
     inner, size = np.triu_indices(largest + 1)
     law, by_last = np.zeros((2, largest + 1, largest + 1))
     law[0, 1] = 1
     for _ in range(depth):
-        by_last[size, size - inner] = law[inner, size]
+        by_last[size, size - inner] = _flushed(law[inner, size])
         law[inner, size] = (by_last @ next_generation)[inner, size - inner]
         if not may_overflow and law.sum() < 1 - _NEGLIGIBLE:
             return None
     return law
+
+
+def _flushed(mass: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Drop masses whose products would be subnormal, which slows a matrix product tenfold."""
+    return np.where(mass < 1e-100, 0, mass)

@@ -1,4 +1,4 @@
-"""The finite bounds inside the proofs of Lemmas 2, 12, 14, 15 and 16 (Section V-C, Appendices C and D).
+"""The finite bounds inside the proofs of Lemmas 2, 12 and 14 to 17 (Section V-C, Appendices C and D).
 
 `n`, `mean_degree`, `correlation` and `depth` are the paper's n, lambda, s and d throughout. Bounds are
 returned as they stand, also above 1, so that the caller can tell a vacuous one.
@@ -156,8 +156,22 @@ def disjoint_trees_factor(n: int, mean_degree: float, *, sizes: tuple[float, flo
     return alone * local_tree_factor(n, mean_degree, size=second, avoided=first)
 
 
+def coupling_rate(n: int, mean_degree: float, correlation: float, *, depth: int) -> float:
+    """Lemma 17: the last bound in the proof, which sums (148) over the depths, with its O(.) taken as 1.
+
+    Examples
+    --------
+    >>> round(coupling_rate(10**9, 2, 0.8, depth=2), 5)
+    0.0026
+    """
+    _require_model(n, mean_degree, depth)
+    growth, log_n = 2 * union_degree(n, mean_degree, correlation), math.log(n)
+    layer = exp_or_inf(depth * math.log(growth))
+    return depth * layer * log_n**2 * (growth * layer + log_n) / n
+
+
 def false_witness_bound(n: int, mean_degree: float, *, depth: int, type_one_error: float) -> float:
-    """Lemma 2, (28): a bound on the chance that a test accepts two disjoint trees, one next to a given vertex.
+    """Lemma 2, (28): a bound on the chance that a test accepts two disjoint trees, one at a given vertex.
 
     Parameters
     ----------

@@ -8,7 +8,7 @@ from numbers import Real
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import xlogy
+from scipy.special import hyp1f1, xlogy
 from scipy.stats import binom, poisson
 
 from ..errors import InputError, LimitError, require_integer, require_positive
@@ -78,7 +78,8 @@ def binomial_poisson_distance(n: int, mean: float, *, trials: int) -> float:
     if mean > MAX_POISSON_MEAN:
         raise LimitError(f"mean must be at most {MAX_POISSON_MEAN:,.0f} for an exact distance, got {mean:g}")
     counts = poisson_support(mean)
-    return float(np.maximum(poisson.pmf(counts, mean) - binom.pmf(counts, trials, mean / n), 0).sum())
+    gaps = poisson.pmf(counts, mean) - binom.pmf(counts, float(trials), mean / n)
+    return float(np.maximum(gaps, 0).sum())
 
 
 def binomial_poisson_bound(n: int, mean: float, *, trials: int) -> float:
@@ -124,8 +125,10 @@ def bennett_bound(excess: float, *, variance: float, ceiling: float) -> float:
     excess = _require_non_negative("excess", excess)
     variance = require_positive("variance", variance)
     ceiling = require_positive("ceiling", ceiling)
-    t = excess * ceiling / variance
-    return math.exp(-variance / ceiling**2 * ((1 + t) * math.log1p(t) - t))
+    # phi(t) = (1 + t) log(1 + t) - t is the integral of v e^v up to u; this form has no cancellation.
+    u = math.log1p(excess * ceiling / variance)
+    phi = u**2 / 2 * hyp1f1(2, 3, u)
+    return math.exp(-variance / ceiling**2 * phi)
 
 
 def chernoff_far_tail(mean: float, threshold: float) -> float:

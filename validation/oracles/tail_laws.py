@@ -1,0 +1,95 @@
+"""Binomial and Poisson laws from their definitions, and Appendix E's bounds as printed, in mpmath."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate
+from math import comb, factorial
+from typing import Any
+
+from mpmath import MPContext
+
+mp = MPContext()
+mp.dps = 40
+
+Real = Any
+Law = dict[Fraction, Fraction]
+
+
+@cache
+def poisson_mass(mean: float, count: int) -> Real:
+    return mp.exp(-mp.mpf(mean)) * mp.mpf(mean) ** count / factorial(count)
+
+
+def binomial_masses(trials: int, p: Real, most: int | None = None) -> list[Real]:
+    """The masses at 0, 1, ..., up to `most` if that is given."""
+    p = mp.mpf(p)
+    return [comb(trials, k) * p**k * (1 - p) ** (trials - k) for k in range(min(most or trials, trials) + 1)]
+
+
+def upper_tails(masses: list[Real]) -> list[Real]:
+    """Entry k is the mass of k and above."""
+    return list(accumulate(reversed(masses)))[::-1]
+
+
+def binomial_poisson_distance(trials: int, n: int, mean: float) -> Real:
+    masses = binomial_masses(trials, mp.mpf(mean) / n)
+    return 1 - sum(min(mass, poisson_mass(mean, k)) for k, mass in enumerate(masses))
+
+
+def neighbour_count_mass(m: int, n: int, mean: float, s: float, counts: tuple[int, int, int]) -> Real:
+    """The multinomial law (134) of the common neighbours and the two kinds of exclusive ones."""
+    common, first, second = counts
+    total, p = sum(counts), mp.mpf(mean) / n
+    if total > m:
+        return mp.zero
+    ways = comb(m, total) * comb(total, common) * comb(first + second, first)
+    return ways * (p * s) ** common * (p * (1 - s)) ** (first + second) * (1 - p * (2 - s)) ** (m - total)
+
+
+def neighbour_counts_distance(m: int, n: int, mean: float, s: float, most: int = 22) -> Real:
+    """The left side of (151) as a triple sum, over totals up to `most`."""
+    overlap = mp.zero
+    for i in range(most + 1):
+        for j in range(most + 1 - i):
+            for k in range(most + 1 - i - j):
+                limit = poisson_mass(mean * s, i) * poisson_mass(mean - mean * s, j)
+                limit *= poisson_mass(mean - mean * s, k)
+                overlap += min(limit, neighbour_count_mass(m, n, mean, s, (i, j, k)))
+    return 1 - overlap
+
+
+def centred(law: Law) -> Law:
+    mean = sum(value * mass for value, mass in law.items())
+    return {value - mean: mass for value, mass in law.items()}
+
+
+def law_of_sum(laws: Iterable[Law]) -> Law:
+    total = {Fraction(0): Fraction(1)}
+    for law in laws:
+        previous, total = total, defaultdict(Fraction)
+        for x, p in previous.items():
+            for y, q in law.items():
+                total[x + y] += p * q
+    return total
+
+
+def phi(t: Real) -> Real:
+    return (1 + t) * mp.log(1 + t) - t
+
+
+def printed_bennett(x: float, v: float, b: float) -> Real:
+    return mp.exp(-v / mp.mpf(b) ** 2 * phi(mp.mpf(x) * b / v))
+
+
+def printed_159(mu: Real, tau: Real) -> Real:
+    return (mp.e * mu / tau) ** tau
+
+
+def printed_160(mu: Real, delta: Real) -> Real:
+    return mp.exp(-mu * delta * delta / 3)
+
+
+def printed_161(mu: Real, delta: Real) -> Real:
+    return mp.exp(-mu * delta * delta / 2)
