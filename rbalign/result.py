@@ -123,8 +123,42 @@ class Alignment:
     @cached_property
     def mapping(self) -> dict[Hashable, Hashable]:
         """The matches as ``{label in A: label in B}``."""
-        a = map(self.labels_A.__getitem__, self.indices_A.tolist())
-        return dict(zip(a, map(self.labels_B.__getitem__, self.indices_B.tolist()), strict=True))
+        return dict(zip(*self.matched_labels(), strict=True))
+
+    def matched_labels(self) -> tuple[list[Hashable], list[Hashable]]:
+        """The labels of `indices_A` and of `indices_B`.
+
+        Examples
+        --------
+        >>> Alignment([0, 1], [1, 0], labels_A="ab", labels_B="xy").matched_labels()
+        (['a', 'b'], ['y', 'x'])
+        """
+        a = list(map(self.labels_A.__getitem__, self.indices_A.tolist()))
+        return a, list(map(self.labels_B.__getitem__, self.indices_B.tolist()))
+
+    def verdict(self) -> str:
+        """Whether the graphs are related, and whether more effort could help, in words.
+
+        Examples
+        --------
+        >>> Alignment([0], [0], related=True, correlation=0.9).verdict()
+        'The graphs are related, with a correlation of about 0.90.'
+        """
+        more = "More effort (--effort high) could help"
+        if self.related is None:
+            return "This method does not judge whether the graphs are related."
+        if self.related:
+            strength = (
+                "" if self.correlation is None else f", with a correlation of about {self.correlation:.2f}"
+            )
+            return f"The graphs are related{strength}." + f" {more}." * self.more_effort_could_help
+        advice = (
+            f"{more}, and so could" if self.more_effort_could_help else "More effort is unlikely to help; try"
+        )
+        return (
+            "The graphs look unrelated: no correspondence was found, so do not rely on these matches. "
+            f"{advice} a few known pairs (--seeds)."
+        )
 
     def rows(self) -> list[dict[str, Any]]:
         """One row for each match, as `pandas.DataFrame` and `csv.DictWriter` take them.
@@ -134,8 +168,8 @@ class Alignment:
         >>> Alignment([0], [1], confidence=[0.75]).rows()
         [{'a': 0, 'b': 1, 'confidence': 0.75}]
         """
-        matches = zip(self.mapping.items(), self.confidence.tolist(), strict=True)
-        return [{"a": a, "b": b, "confidence": confidence} for (a, b), confidence in matches]
+        matches = zip(*self.matched_labels(), self.confidence.tolist(), strict=True)
+        return [{"a": a, "b": b, "confidence": confidence} for a, b, confidence in matches]
 
     def partners(self, n: int | None = None) -> NDArray[np.int64]:
         """For each of the `n` vertices of A, its match in B, or -1.

@@ -35,6 +35,9 @@ def _root(
 
 # The commands, in the order of --help: rbalign/cli/NAME.py defines the function NAME.
 COMMANDS: list[str] = [
+    "align",
+    "score",
+    "generate",
     "regime",
     "validate",
     "sweep",

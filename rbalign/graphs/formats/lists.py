@@ -38,8 +38,8 @@ def parse_metis(source: Source) -> Parsed:
     rows = np.flatnonzero(~comments)
     if not len(rows) or not 2 <= table.widths[rows[0]] <= 4:
         raise source.error("METIS starts with the numbers of vertices and edges; see --format")
-    counts = table.integers(table.fields(rows[:1])[0], 0, 10**18, "a count").tolist()
-    n, m, code, vertex_weights = [*counts, *[0, 1][len(counts) - 2 :]]
+    counts: list[int] = table.integers(table.fields(rows[:1])[0], 0, 10**18, "a count").tolist()
+    n, m, code, vertex_weights = counts + [0] * (4 - len(counts))
     source.check_declared(n)
     if not re.fullmatch("[01]{1,3}", str(code)):
         raise table.error(rows[0], "the third number of a METIS header has up to three digits, each 0 or 1")

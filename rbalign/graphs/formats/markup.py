@@ -20,7 +20,7 @@ def parse_xml(source: Source) -> Parsed:
     index: dict[str, int] = {}
     ends: list[int] = []
     weight_keys = set()
-    direction = "undirected"
+    direction, prefix = "undirected", ""
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal direction
@@ -58,7 +58,6 @@ def parse_xml(source: Source) -> Parsed:
     def refuse_entity(*_: object) -> None:
         raise source.error("XML entity declarations are not allowed", parser.CurrentLineNumber)
 
-    prefix = ""
     parser.StartElementHandler, parser.EntityDeclHandler = start_root, refuse_entity
     try:
         parser.Parse(source.utf8 if source.encoding else source.data.lstrip(b" \t\r\n"), True)

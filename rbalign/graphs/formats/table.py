@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from .scan import PLAIN, UNCLOSED, Integers, number_words, split_fields, suited
-from .source import Source
+from .source import MAX_BYTES, Source
 
 #: The formats that name a separator. A space stands for any run of spaces and tabs.
 SEPARATORS = {"tsv": "\t", "csv": ",", "semicolon": ";", "whitespace": " "}
@@ -58,7 +58,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.first)
 
-    def row(self, row: int, most: int = 1000) -> list[str]:
+    def row(self, row: int | np.integer, most: int = 1000) -> list[str]:
         """The first `most` fields of a row."""
         start = self.first[row]
         fields = np.arange(start, start + min(self.widths[row], most))
@@ -81,7 +81,7 @@ class Table:
     def _row_initials(self) -> NDArray[np.uint8]:
         return self.initials(self.first)
 
-    def fields(self, rows: Integers, start: int = 0, stop: int | None = None) -> tuple[Integers, Integers]:
+    def fields(self, rows: Integers, start: int = 0, stop: int = MAX_BYTES) -> tuple[Integers, Integers]:
         """The fields ``row[start:stop]`` of these rows, and for each the position of its row in `rows`."""
         counts = (self.widths[rows].clip(max=stop) - start).clip(min=0)
         owners = np.repeat(np.arange(len(rows)), counts)

@@ -1,0 +1,159 @@
+"""`rbalign align`: match two graphs from files."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import nullcontext
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from ..errors import InputError
+from .inputs import (
+    ColumnsOption,
+    EncodingOption,
+    FormatOption,
+    GraphA,
+    GraphB,
+    Inputs,
+    TruthOption,
+    input_lines,
+    read_inputs,
+)
+from .methods import Method, checked_options, run_paper_method, run_propagation
+from .progress import compile_notice, progress_bar, stop_at_once_on_interrupt
+from .scoring import score_facts, score_lines
+from .summary import JsonOption, print_summary
+
+if TYPE_CHECKING:
+    from ..result import Alignment
+
+
+class Effort(StrEnum):
+    low = "low"
+    default = "default"
+    high = "high"
+
+
+def align(
+    a: GraphA,
+    b: GraphB,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="The CSV of matches; by default standard output.")
+    ] = None,
+    report: Annotated[Path | None, typer.Option(help="Also write an HTML page about the answer.")] = None,
+    truth: TruthOption = None,
+    method: Annotated[
+        Method, typer.Option(help="propagation is for real graphs; rank and threshold are the paper's.")
+    ] = Method.propagation,
+    correlation: Annotated[
+        float | None,
+        typer.Option(help="s, the share of edges in common. propagation estimates it; the others take 0.9."),
+    ] = None,
+    seeds: Annotated[Path | None, typer.Option(help="propagation: pairs known already, to keep.")] = None,
+    effort: Annotated[Effort | None, typer.Option(help="propagation: how long to search.")] = None,
+    mean_degree: Annotated[
+        float | None, typer.Option(help="rank, threshold: lambda; by default that of the graphs.")
+    ] = None,
+    depth: Annotated[int | None, typer.Option(help="rank, threshold: d, by default 2.")] = None,
+    max_children: Annotated[
+        int | None, typer.Option(help="rank, threshold: tau, the cap on children; by default none.")
+    ] = None,
+    target: Annotated[
+        int | None, typer.Option(help="rank, threshold: the rows to fill; by default the paper's number.")
+    ] = None,
+    edge_guard: Annotated[
+        bool, typer.Option("--edge-guard", help="rank: refuse n * lambda edges or more (Remark 3).")
+    ] = False,
+    log_threshold: Annotated[float | None, typer.Option(help="threshold: the least log L; required.")] = None,
+    kappa: Annotated[
+        float | None, typer.Option(help="threshold: a ratio equal to the threshold needs f above this.")
+    ] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="<int>", help="By default, one for each core.")
+    ] = None,
+    rng: Annotated[int, typer.Option(min=0, metavar="<int>", help="The random seed, which breaks ties.")] = 0,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    encoding: EncodingOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Match the vertices of two graphs, and write CSV with the columns a, b and confidence.
+
+    The summary goes to standard error. With --json and -o, it goes to standard output.
+    """
+    options = checked_options(
+        method,
+        correlation=correlation,
+        seeds=seeds,
+        effort=effort and effort.value,
+        mean_degree=mean_degree,
+        depth=depth,
+        max_children=max_children,
+        target=target,
+        edge_guard=edge_guard or None,
+        log_threshold=log_threshold,
+        kappa=kappa,
+        threads=threads,
+        rng=rng,
+    )
+    output = None if output == Path("-") else output
+    json_on_stderr = as_json and not output
+    with stop_at_once_on_interrupt():
+        from ..graphs.atomic import atomic_write, check_outputs
+
+        check_outputs([output, report], [a, b, truth, seeds])
+        with progress_bar() as progress, nullcontext() if json_on_stderr else compile_notice():
+            progress("reading", 0)
+            inputs = read_inputs(a, b, format, columns, encoding)
+            _require_edges(inputs)
+            true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
+            progress("aligning", 0)
+            if method is Method.propagation:
+                alignment, found = run_propagation(inputs, options, progress)
+            else:
+                alignment, found = run_paper_method(method, inputs, options)
+        facts = score_facts(inputs, alignment, true_pairs) | {"method": method.value} | found
+
+    _write_matches(alignment, output)
+    if report:
+        from ..report.alignment import alignment_page
+
+        partners = true_pairs.partners(len(inputs.A.labels)) if true_pairs else None
+        page = alignment_page(
+            inputs.A, inputs.B, alignment, names=(a.name, b.name), truth=partners, remarks=found["remarks"]
+        )
+        with atomic_write(report) as file:
+            file.write(page)
+    facts |= {"output": output, "report": report}
+    print_summary(
+        facts, _lines(facts), as_json=as_json, file=sys.stdout if as_json and output else sys.stderr
+    )
+
+
+def _require_edges(inputs: Inputs) -> None:
+    for path, graph in zip(inputs.paths, (inputs.A, inputs.B), strict=True):
+        if graph.adjacency.nnz == 0:
+            raise InputError(f"{path}: {len(graph.labels):,} vertices but no edges, so nothing to align by")
+
+
+def _write_matches(alignment: "Alignment", output: Path | None) -> None:
+    from ..graphs.atomic import atomic_write
+    from ..graphs.write import write_pairs
+
+    if not output and hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes as in a file, in any locale
+    with atomic_write(output) if output else nullcontext(sys.stdout) as file:
+        write_pairs(file, *alignment.matched_labels(), alignment.confidence)
+        file.flush()
+
+
+def _lines(facts: dict[str, Any]) -> Iterator[str]:
+    yield from input_lines(facts)
+    yield from score_lines(facts)
+    if facts.get("verdict"):
+        yield facts["verdict"]
+    yield from facts["remarks"]
+    if written := [str(facts[name]) for name in ("output", "report") if facts[name]]:
+        yield f"Wrote {' and '.join(written)}"

@@ -1,0 +1,100 @@
+"""The methods of `rbalign align`: which options each takes, and how it is run."""
+
+from collections.abc import Callable
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+import rbalign
+
+from ..errors import InputError
+from .inputs import Inputs
+
+if TYPE_CHECKING:
+    from ..result import Alignment
+
+
+class Method(StrEnum):
+    propagation = "propagation"
+    rank = "rank"
+    threshold = "threshold"
+
+
+_COMMON = {"correlation", "threads"}
+_PAPER = _COMMON | {"mean_degree", "depth", "max_children", "target"}
+_OPTIONS = {
+    Method.propagation: _COMMON | {"seeds", "effort", "rng"},
+    Method.rank: _PAPER | {"edge_guard", "rng"},
+    Method.threshold: _PAPER | {"log_threshold", "kappa"},
+}
+
+
+def checked_options(method: Method, **options: Any) -> dict[str, Any]:
+    """The options that were given, all of which must apply to `method`."""
+    if method is Method.threshold:
+        del options["rng"]  # it draws nothing, so every seed is honoured
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if name not in _OPTIONS[method]:
+            owners = " or ".join(other for other in Method if name in _OPTIONS[other])
+            raise InputError(f"{_flag(name)} applies to --method {owners}, not to {method}")
+    if method is Method.threshold and "log_threshold" not in given:
+        raise InputError("--method threshold needs --log-threshold, the least log L at which two trees match")
+    return given
+
+
+def run_propagation(
+    inputs: Inputs, options: dict[str, Any], progress: Callable[[str, float], None]
+) -> "tuple[Alignment, dict[str, Any]]":
+    """The engine's alignment, and facts for the summary."""
+    remarks = []
+    if "seeds" in options:
+        known = inputs.pairs(options["seeds"])
+        pairs = zip(known.indices_A.tolist(), known.indices_B.tolist(), strict=True)
+        options = options | {"seeds": [(inputs.A.labels[u], inputs.B.labels[v]) for u, v in pairs]}
+        remarks = [f"Kept {len(known.indices_A):,} known pairs."]
+    alignment = rbalign.align(inputs.A, inputs.B, progress=progress, **options)
+    return alignment, {
+        "correlation": alignment.correlation,
+        "related": alignment.related,
+        "chance_edges": alignment.chance_edges,
+        "more_effort_could_help": alignment.more_effort_could_help,
+        "verdict": alignment.verdict(),
+        "remarks": remarks,
+    }
+
+
+def run_paper_method(
+    method: Method, inputs: Inputs, options: dict[str, Any]
+) -> "tuple[Alignment, dict[str, Any]]":
+    """The alignment by Algorithm 1 or 2 and Remark 1, and facts for the summary."""
+    A, B = inputs.A, inputs.B
+    mean_degree = (A.adjacency.nnz + B.adjacency.nnz) / (len(A.labels) + len(B.labels))
+    defaults = {"mean_degree": mean_degree, "correlation": 0.9, "depth": 2}
+    assumed = " ".join(
+        f"{_flag(name)} {value:.4g}" for name, value in defaults.items() if name not in options
+    )
+    options = defaults | options
+    found = (rbalign.rank_align if method is Method.rank else rbalign.threshold_align)(A, B, **options)
+    remarks = [f"Assumed {assumed}."] if assumed else []
+    remarks.append(found.explanation)
+    if method is Method.rank and not found.reached_target:
+        # The algorithm then admits every pair of trees, however unlike, so M is no evidence.
+        alignment = rbalign.Alignment([], [], labels_A=A.labels, labels_B=B.labels)
+        lower = f" Try --target {found.reachable_target} or less." if found.reachable_target else ""
+        remarks.append(f"No matches are given.{lower} The default method, propagation, needs no target.")
+    else:
+        alignment = found.alignment()
+        if doubtful := int((alignment.confidence <= 0.5).sum()):
+            remarks.append(f"Doubtful matches, with a confidence of 1/2 or less: {doubtful:,}.")
+    return alignment, {
+        "parameters": options,
+        "target": found.target,
+        "rows": found.rows,
+        "reached_target": found.reached_target,
+        "reachable_target": found.reachable_target,
+        "remarks": remarks,
+    }
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

@@ -1,0 +1,40 @@
+"""`rbalign score`: how good a file of matches is, whichever tool made it."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .inputs import (
+    ColumnsOption,
+    EncodingOption,
+    FormatOption,
+    GraphA,
+    GraphB,
+    TruthOption,
+    input_lines,
+    read_inputs,
+)
+from .scoring import score_facts, score_lines
+from .summary import JsonOption, print_summary
+
+
+def score(
+    a: GraphA,
+    b: GraphB,
+    matches: Annotated[Path, typer.Argument(metavar="MATCHES", help="Two columns of labels, of A and of B.")],
+    truth: TruthOption = None,
+    format: FormatOption = None,
+    columns: ColumnsOption = None,
+    encoding: EncodingOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score matches: conserved edges, edge correctness, S3 and, with --truth, accuracy and precision."""
+    from ..graphs.pairs import read_pairs
+    from ..result import Alignment
+
+    inputs = read_inputs(a, b, format, columns, encoding)
+    pairs = read_pairs(matches, inputs.A, inputs.B)  # without --encoding: `align` writes UTF-8
+    alignment = Alignment(pairs.indices_A, pairs.indices_B, confidence=pairs.confidence)
+    facts = score_facts(inputs, alignment, inputs.pairs(truth, skip_unknown=True) if truth else None)
+    print_summary(facts, [*input_lines(facts), *score_lines(facts)], as_json=as_json)
