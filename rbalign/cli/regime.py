@@ -36,7 +36,7 @@ def _lines(found: "Regime") -> Iterator[str]:
     ):
         at_n = "" if value is None else f" = {value:.4g} at n = {found.n:g}"
         yield f"{symbol:<6} = (log n)^{exponent:g}{at_n}"
-    yield f"In the test Phi: base depth {found.base_depth}, beta = {found.beta:.4g}, log C2 = {found.log_c2:.4g}"
+    yield f"For Phi: base depth {found.base_depth}, beta = {found.beta:.4g}, log C2 = {found.log_c2:.4g}"
     yield ""
     rows = [("place", "from log n", "from n", "" if found.n is None else "at this n", "condition")]
     for onset in found.onsets:

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 from scipy.stats import poisson
 
 from ..errors import InputError, LimitError, require_integer, require_positive
+from .likelihood import require_model
 from .otter import first_depth
 
 BASE_THRESHOLD = 2e6  # C1, as Lemma 5 chooses it
 BASE_POWER = 0.4  # (54)
-MAX_DEGREE = 5_000
+MAX_DEGREE = 2_000
 
 
 def degree_pair_law(mean_degree: float, correlation: float, *, max_degree: int) -> NDArray[np.float64]:
@@ -23,8 +24,7 @@ def degree_pair_law(mean_degree: float, correlation: float, *, max_degree: int) 
     array([[0.0907, 0.0363],
            [0.0363, 0.1597]])
     """
-    mean_degree = require_positive("mean_degree", mean_degree)
-    correlation = require_positive("correlation", correlation, 1)
+    mean_degree, correlation = require_model(mean_degree, correlation)
     if require_integer("max_degree", max_degree) > MAX_DEGREE:
         raise LimitError(f"max_degree is {max_degree}, past the limit of {MAX_DEGREE}")
     degrees = np.arange(max_degree + 1)
@@ -32,20 +32,21 @@ def degree_pair_law(mean_degree: float, correlation: float, *, max_degree: int) 
     return np.asarray(extras * poisson.pmf(degrees, mean_degree * correlation) @ extras.T)
 
 
-def _require_threshold(threshold: float) -> float:
-    if require_positive("threshold", threshold) <= 1:
-        raise InputError(f"threshold must be above 1, got {threshold!r}")
-    return float(threshold)
+def require_above_one(name: str, value: float) -> float:
+    """Return `value` as a float, or raise an InputError unless it is finite and above 1."""
+    if require_positive(name, value) <= 1:
+        raise InputError(f"{name} must be above 1, got {value!r}")
+    return float(value)
 
 
 def _overhead(threshold: float) -> float:
     """What the first and last pieces of the integral (60) can contribute: (61) and (63)."""
-    return math.log(_require_threshold(threshold)) + 1 / threshold
+    return math.log(require_above_one("threshold", threshold)) + 1 / threshold
 
 
 def base_error_bound(threshold: float) -> float:
     """Markov's bound (53) on Q(L >= threshold)."""
-    return 1 / _require_threshold(threshold)
+    return 1 / require_above_one("threshold", threshold)
 
 
 def base_power_bound(divergence: float, chi: float, *, threshold: float) -> float:

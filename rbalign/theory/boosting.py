@@ -25,7 +25,8 @@ def boosting_statistic(
     Parameters
     ----------
     counts, other_counts : array_like
-        A row for each tree: N_h, the number of the root's children of each type h.
+        A row for each tree: N_h, the number of the root's children of each type h. Further leading
+        axes are a batch.
     accepted : array_like
         The set F_k.
     law : array_like
@@ -39,7 +40,7 @@ def boosting_statistic(
     """
     expected = mean_degree * np.asarray(law)
     centred, other_centred = np.asarray(counts) - expected, np.asarray(other_counts) - expected
-    return np.asarray(centred @ np.asarray(accepted) @ other_centred.T)
+    return np.asarray(centred @ np.asarray(accepted) @ other_centred.mT)
 
 
 def boosting_threshold(mean_degree: float, step: int) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, LimitError, require_integer, require_positive
+from .baseline import require_above_one
 
 MAX_MEAN_DEGREE = 700  # beyond it exp(-mean_degree), from which the recursion starts, underflows
 MAX_WORK = 10**10
@@ -66,9 +67,8 @@ def generation_variance(mean_degree: float, level: int) -> float:
 
 
 def _require_lemma7(mean_degree: float, level: int, slack: float) -> None:
-    if require_positive("mean_degree", mean_degree) <= 1 or require_positive("slack", slack) <= 1:
-        raise InputError(f"Lemma 7 needs mean_degree and slack above 1, got {mean_degree!r} and {slack!r}")
-    if require_integer("level", level) > mean_degree / 2:
+    require_above_one("slack", slack)
+    if require_integer("level", level) > require_above_one("mean_degree", mean_degree) / 2:
         raise InputError(f"Lemma 7 needs level <= mean_degree/2 = {mean_degree / 2:g}, got {level}")
 
 

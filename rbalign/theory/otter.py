@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import count, islice
 from operator import mul
+from typing import TypeAlias
 
 from mpmath import mp, mpf
 
@@ -17,7 +18,7 @@ MAX_TERMS = 2_000_000  # multiprecision terms in one call, some seconds of work
 MAX_CHI = 1e15  # the next chi is about exp(2 chi), and loses as many digits as this one has
 _GUARD_DIGITS = 30
 
-Exact = float | Fraction | mpf
+Exact: TypeAlias = float | Fraction | mpf
 
 
 def rooted_tree_counts(max_size: int, *, depth: int | None = None) -> list[int]:
@@ -143,10 +144,11 @@ def _chi_by_depth(correlation: Exact, digits: int, goal: int = 2) -> Iterator[mp
     last = int(context.dps * context.ln10 / -context.log(x)) + 1  # higher powers of x vanish
     _require_terms(last, correlation, goal)
     powers = [x**m for m in range(last + 1)]
+    reciprocals = [context.one / j for j in range(1, last + 1)]
     weighted = [0] + [power / (1 - power) for power in powers[1:]]  # x^m g_1(x^m)
 
     def log_series(m: int) -> mpf:
-        return context.fsum(term / j for j, term in enumerate(weighted[m::m], 1))
+        return context.fdot(weighted[m::m], reciprocals)
 
     for depth in count(3):
         value = log_series(1) / 2
@@ -228,4 +230,5 @@ def lemma8_depth(level: float, correlation: float) -> int:
     level = require_positive("level", level)
     square = require_supercritical(correlation) ** 2
     rate = mp.log(square / otter_constant())
-    return math.ceil(max((3 / rate) ** 2, 2 / rate * (2 * level + mp.log(2 * square / otter_prefactor()))))
+    depth = max((3 / rate) ** 2, 2 / rate * (2 * level + mp.log(2 * square / otter_prefactor())))
+    return int(mp.ceil(depth))

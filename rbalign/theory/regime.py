@@ -16,7 +16,7 @@ from .otter import require_supercritical
 
 MIN_N = 3  # the first n with log log n > 0
 MAX_LOG_LOG_N = 1e6
-_GRID_POINTS = 400
+_GRID_POINTS = 200
 _BISECTIONS = 40
 
 
@@ -156,8 +156,10 @@ def regime(*, alpha: float, gamma: float, t: float, correlation: float, n: float
 
     at = None if n is None else scale(math.log(math.log(n)))
     onsets = tuple(
-        Onset(each.name, each.place, each.statement, _onset(each.holds, scale), at and each.holds(at))
+        Onset(
+            each.name, each.place, each.statement, _onset(each.holds, scale), each.holds(at) if at else None
+        )
         for each in CONDITIONS
     )
-    values = (None, None, None) if at is None else (float(at.mean_degree), float(at.depth), float(at.tau))
-    return Regime(alpha, gamma, t, correlation, beta, log_c2, base, n, *values, onsets)
+    mean_degree, depth, tau = map(float, (at.mean_degree, at.depth, at.tau)) if at else (None, None, None)
+    return Regime(alpha, gamma, t, correlation, beta, log_c2, base, n, mean_degree, depth, tau, onsets)
