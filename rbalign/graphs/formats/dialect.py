@@ -17,12 +17,18 @@ def guess_separator(source: Source) -> str:
     """The separator that the first lines of data use."""
     if declared := re.match(rb'"?sep=([\t,;])', source.utf8):  # Excel's own hint
         return declared[1].decode()
+    if source.utf8.startswith((b"a,b\n", b"a,b,confidence\n", b"source,target\n")):
+        return ","  # our own headers, above labels that may hold anything
     text = _sample(source, rb"(?m)^[ \t]*+(?![#%])") or _sample(source, rb"(?m)^[ \t]*+")
     split: dict[str, dict[int, list[str]]] = {}
     for separator in "\t;, ":
         table = Table(source, separator, text)
         split[separator] = {table.lines[row]: table.row(row, 3) for row in np.flatnonzero(table.widths > 1)}
     spaced, lines = split.pop(" "), text.count(b"\n")
+    for rows in split.values():
+        # A cut through a quoted label is no split, and neither is an indent.
+        for line in [line for line, row in rows.items() if not row[0] or row[0].count('"') % 2]:
+            del rows[line]
     if not lines:
         return ","  # only lone labels, perhaps with an empty cell after them
 
@@ -41,7 +47,9 @@ def guess_separator(source: Source) -> str:
     )
     # Lone labels with spaces in them can outnumber the edges; then the file's name has a say.
     named = re.search(r"\.[ct]sv(\.gz)?$", source.name, re.I) and len(split[best]) > 1
-    return best if (named or 2 * len(split[best]) >= lines) and 2 * plainly_spaced <= lines else " "
+    return (
+        best if (named or 2 * len(split[best]) >= lines) and 2 * plainly_spaced <= len(split[best]) else " "
+    )
 
 
 def _sample(source: Source, line_start: bytes) -> bytes:

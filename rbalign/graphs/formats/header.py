@@ -35,6 +35,8 @@ def endpoint_pairs(names: list[str]) -> list[tuple[int, int]]:
     >>> endpoint_pairs(["weight", "Target", "Source"]), endpoint_pairs(["protein1", "protein2", "score"])
     ([(2, 1)], [(0, 1)])
     """
+    if names[:2] in (["V1", "V2"], ["X1", "X2"]):  # what R calls columns that have no names
+        return [(0, 1)]
     columns: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for column, name in enumerate(names):
         words = [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name[:80])]

@@ -81,11 +81,12 @@ class Layout:
         table = self.table
         for i, row in enumerate(self.rows[:_TOP_ROWS]):
             words = table.row(row)
-            if self._is_header(words, row if i else None):
+            indexed = words[0] == "" and len(words) > 2 and self._counts_rows(self.rows[i + 1 :])
+            if indexed or self._is_header(words, row):
                 self._skip(i, "title")
                 self.names, self.header_row, self.rows = words, row, self.rows[1:]
                 table.source.notes.append(f"header on line {table.lines[row]}")
-                if len(words) == self.width - 1 and self._counts_rows():
+                if len(words) == self.width - 1 and self._counts_rows(self.rows):
                     self.names = ["", *words]  # R writes no name above its row numbers
                 return
             if len(words) == self.width and (
@@ -97,16 +98,16 @@ class Layout:
             words = table.row(self.rows[0] - 1)
             words[0] = words[0].lstrip("#% ")
             words = words if words[0] else words[1:]
-            if len(words) == self.width and self._is_header(words, None):
+            if len(words) == self.width and self._is_header(words, self.rows[0] - 1):
                 self.names, self.header_row = words, self.rows[0] - 1
 
-    def _is_header(self, words: list[str], row: int | None) -> bool:
+    def _is_header(self, words: list[str], row: int) -> bool:
         wanted = {name.casefold() for name in self.table.source.columns or () if isinstance(name, str)}
         if wanted:
             return wanted <= {word.casefold() for word in words}
         if not (pairs := endpoint_pairs(words)):
             return False
-        if row is not None and len(words) > max(self.width, 2) and self.table.separator == " ":
+        if len(words) > self.width and pairs[0] != (0, 1) and self.table.separator == " ":
             return False  # a sentence with "from" and "to" in it
         first, second = (words[column] for column in pairs[0])
         if stem(first) != stem(second):
@@ -114,7 +115,7 @@ class Layout:
         others = set().union(*self._sample[:2]) - {first, second}
         if any(stem(label) == stem(first) for label in others):
             return False
-        return len(self.rows) > 1 and not (len(words) == 2 and self._recurs(second, row or self.rows[0]))
+        return len(self.rows) > 1 and not (self._recurs(first, row) or self._recurs(second, row))
 
     def _skip_titles(self) -> None:
         count = 0
@@ -130,12 +131,10 @@ class Layout:
 
     def _is_title(self, row: int) -> bool:
         table, words = self.table, self.table.row(row, _SAMPLE_COLUMNS)
-        if self.names and words[0]:
+        if self.names or not len(self._body) or row >= self._body[0]:
             return False
-        if not len(self._body) or row >= self._body[0]:
-            return False
-        if words[0] == "" or words[0].startswith("sep="):
-            return row == self.rows[0] and (self.width > 2 or words[0] != "")
+        if words[0].startswith("sep="):
+            return True
         if all(map(is_integer, words)):
             return self._counts_edges(words, row)
         if is_number(words[0]) or any(not is_number(word) and self._recurs(word, row) for word in words[:2]):
@@ -152,7 +151,9 @@ class Layout:
                 raise table.error(row, "a title or an edge? Put # before a title, or a header above an edge")
             return False
         sentence = table.separator == " " and len(words) > self.width and not is_number(words[-1])
-        return (sentence and not words[2].startswith(("{", "#"))) or any(
+        if sentence and not words[2].startswith(("{", "#")):
+            return len(words) > self.width + 1 or not self._recurs(words[2], row)
+        return any(
             values and all(map(is_number, values)) and not is_number(word) and not re.search(r"[\d#]", word)
             for word, values in zip(words[2:], self._sample[2:], strict=False)
         )
@@ -166,10 +167,10 @@ class Layout:
         largest = max(len(label) < 19 and int(label) for label in self._sample[0] | self._sample[1])
         return largest <= int(words[0]) and (len(words) > self.width or follow > int(words[0]) + 1)
 
-    def _counts_rows(self) -> bool:
+    def _counts_rows(self, rows: Integers) -> bool:
         """Whether the first column numbers the rows."""
-        first = [self.table.row(row, 1)[0] for row in self.rows[:_TOP_ROWS]]
-        return any(first == [str(start + i) for i in range(len(first))] for start in (0, 1))
+        first = [self.table.row(row, 1)[0] for row in rows[:_TOP_ROWS]]
+        return bool(first) and any(first == [str(start + i) for i in range(len(first))] for start in (0, 1))
 
     def _chosen_columns(self) -> tuple[int, int] | None:
         if not (chosen := self.table.source.columns):
@@ -191,13 +192,13 @@ class Layout:
             raise self.table.source.error(
                 f"several pairs of columns name vertices; give --columns ({choices})"
             )
-        return pairs[0] if pairs else None
+        return pairs[0] if pairs else (1, 2) if self.names[:1] == [""] else None  # after pandas' index
 
     def _evident_columns(self) -> tuple[int, int]:
         """The first two columns, unless another could be one of the ends."""
         if self.width == 2:
             return 0, 1
-        rows = self.rows[self.table.widths[self.rows] > 1]
+        rows = self.rows[np.isin(self.table.widths[self.rows], (2, self.width))]
         first, second, *others = self._values(rows)
         ends, linked = first | second, bool(first & second)
         doubt = _is_measure(first) != _is_measure(second)
@@ -211,9 +212,9 @@ class Layout:
                 doubt |= shared > 0 or not (linked or self.numbered)
             elif any(all(map(is_number, end)) for end in (first, second)):
                 in_second = len(values & second)
-                indexed = len(rows) >= 10 and self._counts_rows() and 2 * in_second > len(values) > 3
+                indexed = len(rows) >= 10 and self._counts_rows(rows) and 2 * in_second > len(values) > 3
                 doubt |= self.width > _NARROW or indexed or (not linked and 4 * shared > max(len(second), 16))
-        if doubt:
+        if doubt and len(rows):
             raise self.table.error(
                 rows[0],
                 f"cannot tell which of {self.width} columns are the ends of an edge; give --columns, such as "

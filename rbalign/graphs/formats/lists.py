@@ -60,7 +60,7 @@ def parse_metis(source: Source) -> Parsed:
     listed = edges[edges[:, 0] <= edges[:, 1]]
     mirrored = edges[edges[:, 0] >= edges[:, 1]]
     paired = np.array_equal(np.sort(listed @ [n, 1]), np.sort(mirrored @ [1, n]))
-    if not paired or m not in (len(listed), len(edges)):
+    if not paired or m != len(listed):
         raise source.error(
             f"the METIS header declares {m:,} edges, each to be listed at both its ends, but {len(edges):,} "
             "neighbours are listed or they do not pair up (for an edge list, give --format edgelist)"

@@ -52,18 +52,18 @@ def parse_matrix_table(source: Source) -> Parsed:
     rows = np.flatnonzero(~comment_rows(table))
     if not len(rows):
         raise source.error("the file is empty")
-    top, width = table.row(rows[0], len(rows) + 1), table.widths[rows].max()
-    headed = top[0] == "" or not all(map(is_number, top)) or len(rows) == width + 1
+    top, width = table.row(rows[0], len(rows) + 1), int(table.widths[rows].max())
+    headed = not top[0] or not all(map(is_number, top)) or len(rows) == width + 1
     body = rows[headed:]
     n = len(body)
-    beside = int(headed and (width == n + 1 or top[0] == ""))
+    beside = int(headed and (width == n + 1 or not top[0]))
+    # Below a header, a spreadsheet may leave its zeros empty, which shortens rows.
+    least = 1 if headed and table.separator != " " else n + beside
+    if (wrong := (table.widths[body] > n + beside) | (table.widths[body] < least)).any():
+        raise table.error(body[wrong.argmax()], f"expected {n:,} numbers, as there are {n:,} rows")
     labels: list[str] | range = range(1, n + 1)
-    if (wrong := table.widths[body] > n + beside).any() or (table.widths[body] < n).all() > beside:
-        raise table.error(
-            rows[headed + wrong.argmax() if n else 0], f"expected {n:,} numbers, one for each row"
-        )
     if headed:
-        labels = top[-n:]
+        labels = top[len(top) - n :]
         if len(top) - n not in (0, beside) or (beside and [table.row(row, 1)[0] for row in body] != labels):
             raise table.error(rows[0], "the columns must have the labels of the rows, in the same order")
         labels = distinct_names(labels, range(1, n + 1))
