@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install test validate planted report lint
+.PHONY: install test validate planted report verdicts baseline figures lint
 
 install: $(READY)
 
@@ -16,6 +16,27 @@ test: $(READY)
 
 validate: $(READY)
 	$(BIN)/pytest validation/
+
+# ERRORS="name topic ..." tries only some of the planted errors.
+planted: $(READY)
+	$(BIN)/python -m validation.planted $(ERRORS)
+
+report: validate
+	rm -rf reports/figures
+	mkdir reports/figures
+	cp reports/latest/README.md reports/
+	cd reports/latest && cp $$(grep -o 'figures/[a-z0-9-]*\.svg' README.md) ../figures/
+
+# Compares the last run with the tracked report.
+verdicts: $(READY)
+	$(BIN)/python -m validation.report.tracked reports/README.md reports/latest/README.md
+
+baseline: $(READY)
+	$(BIN)/pytest validation/ -k baseline --renew-baseline --size deep
+
+# The stored experiments. One of them is timed, so use a quiet machine.
+figures: $(READY)
+	$(BIN)/python -m validation.report.experiments $(FIGURES)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -66,7 +66,8 @@ def _lines(found: "Comparison", old: str, new: str) -> Iterator[str]:
         if each.pairs:
             form = "x{:.2f}" if each is found.seconds else "{:+.3f}"
             change, low, high = map(form.format, (each.change, each.low, each.high))
-            yield f"{name:{width}}  {each.pairs:5} {each.old:7.3f} {each.new:7.3f} {change:>8}  {low} to {high}"
+            means = f"{each.old:7.3f} {each.new:7.3f}"
+            yield f"{name:{width}}  {each.pairs:5} {means} {change:>8}  {low} to {high}"
     if found.unpaired:
         yield f"{found.unpaired} results had no counterpart, and were left out."
     yield (

@@ -1,5 +1,7 @@
 """`rbalign sweep`: methods over a grid of generated pairs."""
 
+# ruff: noqa: B006  (typer reads the lists of defaults, and nothing changes them)
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any

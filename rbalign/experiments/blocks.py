@@ -64,7 +64,7 @@ def sample_blocks(draw: Draw, count: int, *, seed: int, name: str, block: int = 
         (draw, block_rng(seed, name, number), min(block, count - start))
         for number, start in enumerate(range(0, count, block))
     ]
-    parts = []
+    parts: list[NDArray[Any]] = []
     if isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend):
         # Begin here: short jobs then start no process, and long ones find their kernels compiled.
         began = time.perf_counter()

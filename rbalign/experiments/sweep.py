@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import joblib
 
@@ -32,12 +33,15 @@ def grid(
     >>> [str(instance) for instance in grid(["erdos-renyi"], [100], [3], [0.9], repeats=2)]
     ['erdos-renyi n=100 degree=3 s=0.9 #0', 'erdos-renyi n=100 degree=3 s=0.9 #1']
     """
-    axes = [list(dict.fromkeys(axis)) for axis in (families, sizes, mean_degrees, correlations)]
+    axes: list[list[Any]] = [
+        list(dict.fromkeys(axis)) for axis in (families, sizes, mean_degrees, correlations)
+    ]
     if (count := require_integer("repeats", repeats, 1) * math.prod(map(len, axes))) > MAX_PAIRS:
         raise LimitError(f"a sweep may have at most {MAX_PAIRS:,} pairs, got {count:,}")
     return [
         Instance(family, n, mean_degree, correlation, repeat, rng)
-        for repeat, family, n, mean_degree, correlation in itertools.product(range(repeats), *axes)
+        for repeat in range(repeats)
+        for family, n, mean_degree, correlation in itertools.product(*axes)
     ]
 
 

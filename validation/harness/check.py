@@ -243,10 +243,6 @@ class Check:
             to_number(min(interval[1], possible[1])),
         ]
         finding.alpha, finding.detectable_effect = self.alpha, to_number(detectable)
-        self.add(
-            finding,
-            f"{finding.method} interval {finding.interval} from {finding.cases} samples; {detail}".removesuffix(
-                "; "
-            ),
-        )
+        evidence = f"{finding.method} interval {finding.interval} from {finding.cases} samples"
+        self.add(finding, f"{evidence}; {detail}" if detail else evidence)
         return finding

@@ -4,8 +4,10 @@ Normal approximations are unsafe at alpha = 5e-9, so none is used. `level` is al
 one side.
 """
 
+import bisect
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +28,7 @@ def binomial_interval(hits: int, trials: int, level: float) -> tuple[float, floa
     return float(low), float(high)
 
 
+@lru_cache
 def detectable_rise(p: float, trials: int, level: float) -> float:
     """How far above `p` a probability must lie to be noticed; infinite if no outcome would reject."""
     rejecting = int(stats.binom.isf(level, trials, p)) + 1
@@ -84,12 +87,14 @@ def detectable_in_mean(
 
 
 def _fewest(enough: Callable[[int], bool]) -> int:
-    samples = 8
-    while not enough(samples):
-        samples += 1 + samples // 50
-        if samples > _MOST_SAMPLES:
-            raise ValueError(f"the effect needs more than {_MOST_SAMPLES:.0e} samples")
-    return samples
+    sizes = [8]
+    while sizes[-1] < _MOST_SAMPLES:
+        sizes.append(sizes[-1] + 1 + sizes[-1] // 50)
+    # A binomial test's power has a sawtooth, so a size a little below the one that bisection finds may do.
+    found = bisect.bisect(sizes, False, key=enough)
+    if (fewest := next(filter(enough, sizes[max(0, found - 12) :]), None)) is None:
+        raise ValueError(f"the effect needs more than {_MOST_SAMPLES:.0e} samples")
+    return fewest
 
 
 def samples_for_proportion(p: float | tuple[float, float], effect: float, *, level: float = ALPHA / 2) -> int:

@@ -2,8 +2,12 @@
 
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby, takewhile
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Event
 from typing import Annotated, Any
 
 import typer
@@ -23,19 +27,28 @@ def main(
     errors = [error for error in planted_errors() if not names or {error.name, error.topic} & set(names)]
     if unknown := set(names or ()) - {name for error in errors for name in (error.name, error.topic)}:
         raise typer.BadParameter(f"no error or topic is called {', '.join(sorted(unknown))}")
-    # A topic stays with one worker, which then warms only the checks of its own topics.
-    topics = [[e for e in errors if e.topic == topic] for topic in dict.fromkeys(e.topic for e in errors)]
+    # A topic stays with one worker, which then runs only the checks of its own topics unplanted.
+    topics = [list(topic) for _, topic in groupby(errors, lambda error: error.topic)]
     outcomes: dict[str, Any] = {}
-    with (
-        tempfile.TemporaryDirectory(prefix="rbalign-planted-") as folder,
-        ThreadPoolExecutor(workers) as pool,
-    ):
+    stop = Event()
+    with tempfile.TemporaryDirectory(prefix="rbalign-planted-") as folder:
+        idle: SimpleQueue[Sandbox] = SimpleQueue()
+        for number in range(min(workers, len(topics))):
+            idle.put(Sandbox(FOLDER.parent.parent, Path(folder, str(number))))
+
+        def work(topic: list[PlantedError]) -> None:
+            sandbox = idle.get()
+            try:
+                outcomes.update(_try_topic(sandbox, topic, stop))
+            finally:
+                idle.put(sandbox)
+
+        pool = ThreadPoolExecutor(workers)
         try:
-            sandboxes = [Path(folder, str(number)) for number in range(min(workers, len(topics)))]
-            topics.sort(key=len)
-            list(pool.map(lambda path: _work(path, topics, outcomes), sandboxes))
+            list(pool.map(work, sorted(topics, key=len, reverse=True)))
         finally:
-            topics.clear()  # after Ctrl-C, the workers take nothing more
+            stop.set()  # after Ctrl-C, the workers take nothing more
+            pool.shutdown(cancel_futures=True)
     if not names:
         store_outcomes({error.name: outcomes[error.name] for error in errors if error.name in outcomes})
     escaped = [error.name for error in errors if outcomes.get(error.name, {}).get("outcome") != "caught"]
@@ -45,27 +58,17 @@ def main(
         raise typer.Exit(1)
 
 
-def _work(folder: Path, topics: list[list[PlantedError]], outcomes: dict[str, Any]) -> None:
-    sandbox = Sandbox(FOLDER.parent.parent, folder)
-    while topics:
-        errors = topics.pop()
-        checks = list(dict.fromkeys(check for error in errors for check in error.checks))
-        if failures := sandbox.failures_unplanted(checks):
-            print(
-                f"{errors[0].topic}: the checks must pass before an error is planted", *failures, sep="\n  "
-            )
-            continue
-        for error in errors:
-            began = time.perf_counter()
-            try:
-                outcomes[error.name], why = sandbox.try_error(error)
-            except ValueError as stale:
-                outcomes[error.name], why = {"outcome": "stale", "caught_by": []}, str(stale)
-            outcome, seconds = outcomes[error.name]["outcome"], time.perf_counter() - began
-            print(
-                f"{outcome:8} {seconds:3.0f} s  {error.name}: {why.splitlines()[0][:110] if outcome == 'caught' else why}",
-                flush=True,
-            )
+def _try_topic(sandbox: Sandbox, errors: list[PlantedError], stop: Event) -> Iterator[tuple[str, Any]]:
+    checks = list(dict.fromkeys(check for error in errors for check in error.checks))
+    if failures := sandbox.failures_unplanted(checks):
+        print(f"{errors[0].topic}: the checks must pass before an error is planted", *failures, sep="\n  ")
+        return
+    for error in takewhile(lambda _: not stop.is_set(), errors):
+        began = time.perf_counter()
+        result, why = sandbox.try_error(error)
+        why = why.partition("\n")[0][:110] if result["outcome"] == "caught" else why
+        print(f"{result['outcome']:8} {time.perf_counter() - began:3.0f} s  {error.name}: {why}", flush=True)
+        yield error.name, result
 
 
 if __name__ == "__main__":

@@ -33,10 +33,13 @@ class Sandbox:
         return failures + ([f"these did not run: {', '.join(missing)}\n{output[-2000:]}"] if missing else [])
 
     def try_error(self, error: PlantedError) -> tuple[dict[str, Any], str]:
-        """The outcome of running the checks that `error` names with it planted, and a line that explains it."""
+        """The outcome of running the checks that `error` names with it planted, and its explanation."""
         target, cache = self.folder / error.file, self.folder / "planted-cache"
         source, stamp = target.read_text("utf-8"), target.stat()
-        planted = error.planted_in(source)
+        try:
+            planted = error.planted_in(source)
+        except ValueError as stale:
+            return {"outcome": "stale", "caught_by": []}, str(stale)
         shutil.copytree(self.folder / "cache", cache)
         try:
             target.write_text(planted, "utf-8")

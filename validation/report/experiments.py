@@ -95,8 +95,8 @@ def experiments() -> list[Experiment]:
         Experiment(
             "phase",
             "Accuracy over degree and correlation",
-            "The engine on $\\mathrm{CER}(n, \\lambda, s)$. Outside the giant component of the common edges no method "
-            "can do much, and the paper's guarantee needs $s > \\sqrt{C}$. Bands span the repeats.",
+            r"The engine on $\mathrm{CER}(n, \lambda, s)$. Outside the giant component of the common edges "
+            r"no method can do much, and the paper's guarantee needs $s > \sqrt{C}$. Bands span the repeats.",
             ["-n 500 --mean-degree 2,3,5,8 --correlation 0.55,0.65,0.7,0.75,0.8,0.85,0.9,1 --repeats 2"],
             _phase,
         ),

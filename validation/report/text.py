@@ -11,6 +11,15 @@ from ..harness.records import Finding, Number, Verdict
 FILTERS = ["figure", "markdown", "sensitivity", "slug", "stable", "tone", "typeset"]  # for the templates
 
 _PIECES = re.compile(r"(\$\$.+?\$\$|\$.+?\$|`.+?`)", re.DOTALL)
+# Browsers space bars and slashes as relations, and leave no space after a function's name. TeX does not.
+_SPACING = [
+    (
+        r'<mo(?: stretchy="false")?>(&#x0007C;|&#x0002F;)</mo>',
+        r'<mo stretchy="false" lspace="0" rspace="0">\1</mo>',
+    ),
+    (r"<mi>log</mi>(?!<mo|<m[ni]>[^<]*</m[ni]></msu)", r'<mo lspace="0.1em" rspace="0.17em">log</mo>'),
+    (r"<mo>(max|min)</mo>", r"<mi>\1</mi>"),
+]
 _TONES = {
     Verdict.EXACT: "good",
     Verdict.CONSISTENT: "fair",
@@ -30,9 +39,8 @@ def mathml(tex: str, display: str = "inline") -> Markup | None:
         return None
     if "\\" in formula:
         return None
-    # Browsers stretch any bracket to the tallest thing in its row, where TeX stretches only \left and \right.
-    formula = re.sub(r"<mo>(&#x0007C;|\||&#x0230[89AB];)</mo>", r'<mo stretchy="false">\1</mo>', formula)
-    formula = formula.replace("<mo>&#x0002F;</mo>", '<mo stretchy="false" lspace="0" rspace="0">/</mo>')
+    for pattern, replacement in _SPACING:
+        formula = re.sub(pattern, replacement, formula)
     return Markup(formula.replace(' xmlns="http://www.w3.org/1998/Math/MathML"', ""))
 
 
@@ -47,7 +55,12 @@ def typeset(text: str) -> Markup:
         else:
             formula = mathml(piece.strip("$"), "block" if piece.startswith("$$") else "inline")
             html += formula or Markup('<code class="tex">{}</code>').format(piece)
-    return html
+    # A line may break after a formula, which would strand its punctuation.
+    return Markup(
+        re.sub(
+            r'(<math display="inline">(?:(?!</math>).)*</math>[,.;:])', r'<span class="whole">\1</span>', html
+        )
+    )
 
 
 def markdown(text: str) -> str:
@@ -61,7 +74,7 @@ def markdown(text: str) -> str:
     return "".join(pieces)
 
 
-def figure(number: Number | list[Number] | None, digits: int = 4) -> str:
+def figure(number: Number | list[Number] | None, digits: int = 5) -> str:
     """A number or an interval, rounded."""
     if isinstance(number, list):
         return f"[{', '.join(figure(end, digits) for end in number)}]"

@@ -1,0 +1,163 @@
+"""The statistical tests keep their level and their power, and the computed ones cannot pass by accident."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from mpmath import iv, mpf
+from scipy import stats
+
+from validation.harness import Check, samples_for_proportion, statistics
+from validation.harness.records import Record, Verdict, Violation, claim_verdict
+
+LOOSE = 0.1
+RUNS = 150
+POISSON = stats.poisson.pmf(range(12), 3)
+PARETO_MEAN, PARETO_VARIANCE = stats.lomax.stats(2.5, moments="mv")
+
+# Each takes a check and the size of a departure from its claim, in units of the effect that it declares.
+TESTS = {
+    "proportion": lambda check, off: check.proportion(
+        "p", lambda rng, n: rng.random(n) < 0.3 + 0.1 * off, equals=0.3, effect=0.1
+    ),
+    "rare event": lambda check, off: check.proportion(
+        "p", lambda rng, n: rng.random(n) < 0.001 + 0.01 * off, at_most=0.001, effect=0.01
+    ),
+    "lower bound": lambda check, off: check.proportion(
+        "p", lambda rng, n: rng.random(n) < 0.9 - 0.1 * off, at_least=0.9, effect=0.1
+    ),
+    "bounded mean": lambda check, off: check.mean(
+        "m", lambda rng, n: rng.random(n) < 0.5 - 0.1 * off, equals=0.5, within=(0, 1), effect=0.1
+    ),
+    "heavy tail": lambda check, off: check.mean(
+        "m",
+        lambda rng, n: rng.pareto(2.5, n) + off / 2,
+        equals=PARETO_MEAN,
+        variance=PARETO_VARIANCE,
+        effect=0.5,
+    ),
+    "distribution": lambda check, off: check.distribution(
+        "d", lambda rng, n: rng.poisson(3, n) * (rng.random(n) > 0.106 * off), POISSON, effect=0.1
+    ),
+}
+
+
+def new_check(tests=1, size="default", seed=0, **options):
+    return Check(Record("test_x.py::test_y", "Lemma 7", "", tests=tests), size=size, seed=seed, **options)
+
+
+def rejections(test, off, alpha, runs):
+    count = 0
+    for seed in range(runs):
+        try:
+            test(new_check(seed=seed, alpha=alpha), off)
+        except Violation:
+            count += 1
+    return count
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_a_true_claim_is_rejected_no_more_often_than_alpha(name):
+    assert rejections(TESTS[name], 0, LOOSE, RUNS) <= stats.binom.isf(1e-3, RUNS, LOOSE)
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_the_declared_effect_is_caught(name):
+    assert rejections(TESTS[name], 1, statistics.ALPHA, 30) >= 27
+
+
+@pytest.mark.parametrize("p", [1e-4, 0.02, 0.5])
+def test_the_binomial_interval_has_its_exact_level(p):
+    trials, level = 2000, statistics.ALPHA
+    lows = np.array([statistics.binomial_interval(hits, trials, level)[0] for hits in range(1200)])
+    first_rejected = np.argmax(lows > p)
+    assert (
+        stats.binom.sf(first_rejected - 1, trials, p) <= level < stats.binom.sf(first_rejected - 2, trials, p)
+    )
+
+
+def test_sample_sizes_match_the_normal_approximation_where_it_holds():
+    assert samples_for_proportion(0.5, 0.01) == pytest.approx(((5.85 + 2.33) / 0.02) ** 2, rel=0.03)
+
+
+def test_sizes_keep_alpha_and_change_the_detectable_effect():
+    quick, default, deep = (
+        TESTS["proportion"](new_check(size=size), 0) for size in ("quick", "default", "deep")
+    )
+    assert quick.alpha == deep.alpha == 5e-9
+    assert deep.cases == 10 * default.cases
+    assert quick.detectable_effect > 0.1 >= default.detectable_effect > deep.detectable_effect
+
+
+def test_what_cannot_fail_is_no_support():
+    events = np.zeros(20, bool)
+    assert new_check().proportion("p", events, at_most=1.2, effect=0.1).verdict == Verdict.VACUOUS
+    assert new_check().proportion("p", events, at_most=0.5, effect=0.1).verdict == Verdict.UNDERPOWERED
+    assert new_check().mean("m", events, equals=0, variance=1, effect=0.1).verdict == Verdict.UNDERPOWERED
+    check = new_check()
+    check.at_most("all vacuous", [0.1, 0.2], [1, 3], trivial=1)
+    check.at_least("some vacuous", [5, 5], [-2, 4], trivial=0)
+    assert [(each.verdict, each.vacuous_cases) for each in check.record.findings] == [
+        ("vacuous", 2),
+        ("exact", 1),
+    ]
+
+
+def test_a_check_cannot_spend_more_than_it_declared():
+    check = new_check(tests=1)
+    TESTS["proportion"](check, 0)
+    with pytest.raises(RuntimeError, match="tests=1"):
+        TESTS["proportion"](check, 0)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        lambda check: check.equal("x", np.nan, 1.0, rel=1),
+        lambda check: check.equal("x", 1.0, np.inf, rel=1e-9),
+        lambda check: check.equal("x", -np.inf, 1.0, abs=1),
+        lambda check: check.equal("x", [1.0], [1.0, 1.0]),
+        lambda check: check.equal("x", np.uint8(3), np.uint8(5), abs=1),
+        lambda check: check.equal("x", 2**60 + 1, 2**60),
+        lambda check: check.equal("x", Fraction(1, 3) + Fraction(1, 10**30), Fraction(1, 3)),
+        lambda check: check.equal("x", mpf("1e-500"), mpf("2e-500"), rel=0.1),
+        lambda check: check.at_most("x", np.nan, 1),
+        lambda check: check.at_most("x", 1, 1, strict=True),
+        lambda check: check.at_most("x", 3, 2, trivial=1),
+        lambda check: check.at_most("x", iv.mpf([1, 3]), iv.mpf([2, 4])),
+        lambda check: check.at_least("x", [2, 0], 1),
+        lambda check: check.holds("x", [True, False]),
+        lambda check: check.mean("x", np.full(99, np.nan), equals=0, variance=1, effect=1),
+        lambda check: check.mean("x", np.full(99, 2.0), at_least=0.5, within=(0, 1), effect=1),
+    ],
+)
+def test_false_statements_are_violations(state):
+    with pytest.raises(Violation):
+        state(new_check())
+
+
+def test_nothing_to_compare_is_an_error():
+    with pytest.raises(ValueError, match="nothing to compare"):
+        new_check().at_most("x", [], 1)
+    with pytest.raises(TypeError):
+        new_check().holds("x", (each for each in [False]))
+
+
+def test_a_repeated_label_keeps_its_tightest_case():
+    check = new_check()
+    for value, bound in [(0.1, 0.9), (0.4, 0.5), (0.99, 1), (0.2, 0.8)]:
+        check.at_most("x", value, bound, trivial=1)
+    (finding,) = check.record.findings
+    assert (finding.estimate, finding.cases, finding.vacuous_cases, finding.verdict) == (0.4, 4, 1, "exact")
+
+
+def test_a_claim_needs_support_and_no_violation():
+    def verdict(*checks):
+        return claim_verdict(
+            [Record("", "", "", verdict=Verdict(v), erratum=erratum) for v, erratum in checks]
+        )
+
+    assert verdict(("vacuous", None), ("exact", None)) == "exact"
+    assert verdict(("exact", None), ("violated", "E7")) == "violated"
+    assert verdict(("vacuous", None), ("exact", "E7")) == "vacuous"
+    assert verdict() == "not-run"
