@@ -166,7 +166,7 @@ def test_no_depth_is_chosen_at_full_correlation(check):
 def test_depth_one_serves_at_full_correlation(check):
     r"""At $s = 1$ depth 1 will do: (72) holds, so from $\mu = C_1^2$ on the power is 1."""
     check.equal("base depth", base_depth(1), 1)
-    for mu in np.geomspace(1.001, 300, 30):
+    for mu in np.geomspace(1.001, 300, check.sized(4, 30)):
         logs, under_p, under_q = depth_one(log_likelihood_table, mu, 1, int(1.5 * mu) + 30)
         check.at_least("(72)", math.exp(logs.diagonal().min()), identical_ratio_bound(mu))
         check.equal("(72) as printed", identical_ratio_bound(mu) ** 2, math.pi * mu, rel=1e-12)

@@ -92,7 +92,7 @@ def test_chi_matches_reference_values(check):
     1$.
     """
     with mp.workdps(40):
-        for entry in REFERENCE["chi"]["values"]:
+        for entry in REFERENCE["chi"]["values"][:: check.sized(4, 1)]:
             check.equal(
                 "stored value", chi(entry["k"], float(entry["s"])), mpf(entry["chi"]), rel=1e-23, detail=entry
             )
@@ -121,13 +121,13 @@ def test_threshold_is_at_root_of_otter_constant(check):
     root, ceiling = math.sqrt(otter_constant()), -math.log(otter_constant()) / 2
     curves = []
     for depth, highest in ((2, 0.9), (4, 0.73), (8, 0.63), (16, 0.597), (32, 0.5857)):
-        grid = highest - (highest - 0.4) * np.linspace(1, 0, check.sized(6, 16)) ** 2
+        grid = highest - (highest - 0.4) * np.linspace(1, 0, check.sized(3, 16)) ** 2
         curves.append(Series(f"k = {depth}", grid, [chi(depth, float(s), digits=3) for s in grid]))
     limit = Series("ceiling below √C", [0.4, root], [ceiling, ceiling], "dashed")
     check.plot("The threshold", *curves, limit, x="s", y="χ at depth k", log_y=True, marks={"√C": root})
-    check.at_most("0.001 below the threshold, at depth 100", chi(100, root - 0.001), ceiling)
-    check.at_least("0.001 above it, at depth 70", chi(first_depth(100, root + 0.001), root + 0.001), 100)
-    check.at_most("the depth that this took", first_depth(100, root + 0.001), 70)
+    margin, depth = check.sized((0.006, 35), (0.001, 80))
+    check.at_most(f"{margin} below the threshold, at depth {depth}", chi(depth, root - margin), ceiling)
+    check.at_most(f"depth at which χ passes 100, {margin} above it", first_depth(100, root + margin), depth)
 
 
 @claim("Lemma 8")

@@ -56,7 +56,7 @@ def test_phi_equals_its_definition(check, s, base_depth, sigmas, levels):
         law = literal.star_law(mu, 20) if below == 1 else literal.empirical_law(phi.type_laws[step][0], below)
         member = literal.boost(member, law, mu, sigma)
     depth = base_depth + len(sigmas) + levels
-    first, second = correlated(phi, check.rng, check.sized(12, 60, 600), depth + 1)
+    first, second = correlated(phi, check.rng, check.sized(6, 60, 600), depth + 1)
     for partners in (second, second[::-1]):
         shapes = [
             (literal.shape(a, depth), literal.shape(b, depth)) for a, b in zip(first, partners, strict=True)
@@ -95,6 +95,8 @@ def test_phi_error_and_power(check, mu, s, threshold, sigmas, slack):
     The base depth is 1, with one boosting step and $l = 1$, so $d = 3$. The rates (35) and (36) begin at
     sizes that nobody can sample; these two figures are finite stand-ins for them.
     """
+    if check.size == "quick" and mu > 120:
+        pytest.skip("too slow for a quick run")
     phi = Phi(mean_degree=mu, correlation=s, threshold=threshold, sigmas=sigmas, slack=slack)
     count = max(samples_for_proportion((0, 0.05), 0.18), samples_for_proportion((0.9, 1), 0.22))
     under_q = check.sample(

@@ -16,6 +16,8 @@ from rbalign.trees.forest import Forest
 from rbalign.trees.sampler import correlated_trees
 
 from .harness import Series, claim
+from .oracles.pair_law import pair_mass, tree_mass
+from .oracles.phi import shape
 
 
 def normalised(table, size, depth, mu, s):
@@ -24,6 +26,15 @@ def normalised(table, size, depth, mu, s):
     half_logs = trees.log_probabilities(mu) / 2
     logs = table(trees, trees, mean_degree=mu, correlation=s, depth=depth)
     return trees, np.exp(logs + half_logs[:, None] + half_logs)
+
+
+def worst_partner(trees, row, ratios, mu, s):
+    """For a failure's message: the pair in this row at which `ratios` misplaces the most mass."""
+    depth, shapes = trees.depth, [shape(tree, trees.depth) for tree in trees]
+    masses = np.array([tree_mass(other, depth, mu) for other in shapes])
+    true = [pair_mass(shapes[row], other, depth, mu, s) for other in shapes] / (masses * masses[row])
+    at = int(np.argmax(masses * abs(ratios - true)))
+    return f"L({trees[row]}, {trees[at]}) at depth {depth} is {ratios[at]:.5g}, but P/Q is {true[at]:.5g}"
 
 
 def compare_partial_sums(check, trees, kernel, s, share):
@@ -54,8 +65,9 @@ def test_mean_ratio_by_partial_sums(check, likelihood, depth, mu, s):
     trees, kernel = normalised(likelihood.table, 8, depth, mu, s)
     roots = np.exp(trees.log_probabilities(mu) / 2)
     for row in range(3):
-        cause = f"L is not a ratio of the two laws for t = {trees[row]} at depth {depth}"
-        check.equal("mean of L(t, ·) under Q", kernel[row] @ roots / roots[row], 1, abs=2e-3, detail=cause)
+        mean = kernel[row] @ roots / roots[row]
+        cause = worst_partner(trees, row, kernel[row] / roots / roots[row], mu, s)
+        check.equal("mean of L(t, ·) under Q", mean, 1, abs=2e-3, detail=cause)
     compare_partial_sums(check, trees, kernel, s, 0.01)
     check.equal("largest eigenvalues", np.linalg.eigvalsh(kernel)[:-4:-1], s ** np.arange(3), rel=0.01)
 

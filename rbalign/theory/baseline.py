@@ -1,6 +1,7 @@
 """Stage 1 of the test Phi: the set where L reaches C1, and its guarantee (Lemma 4)."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,13 +40,26 @@ def require_above_one(name: str, value: float) -> float:
     return float(value)
 
 
+def require_probability(name: str, value: float | Fraction) -> float:
+    """Return `value` as a float, or raise an InputError unless it lies in [0, 1]."""
+    if not 0 <= value <= 1:
+        raise InputError(f"{name} must lie in [0, 1], got {value!r}")
+    return float(value)
+
+
 def _overhead(threshold: float) -> float:
     """What the first and last pieces of the integral (60) can contribute: (61) and (63)."""
     return math.log(require_above_one("threshold", threshold)) + 1 / threshold
 
 
 def base_error_bound(threshold: float) -> float:
-    """Markov's bound (53) on Q(L >= threshold)."""
+    """Markov's bound (53) on Q(L >= threshold).
+
+    Examples
+    --------
+    >>> base_error_bound(20)
+    0.05
+    """
     return 1 / require_above_one("threshold", threshold)
 
 
@@ -57,7 +71,7 @@ def base_power_bound(divergence: float, chi: float, *, threshold: float) -> floa
     >>> round(base_power_bound(2.0, 2.0, threshold=2), 3)
     0.202
     """
-    return float((divergence - _overhead(threshold)) / (2 * chi))
+    return float((divergence - _overhead(threshold)) / (2 * require_positive("chi", chi)))
 
 
 def base_depth(correlation: float, *, threshold: float = BASE_THRESHOLD) -> int:
@@ -74,5 +88,11 @@ def base_depth(correlation: float, *, threshold: float = BASE_THRESHOLD) -> int:
 
 
 def identical_ratio_bound(mean_degree: float) -> float:
-    """The lower bound (72) on L(t, t) at s = 1, for a mean degree above 1."""
+    """The lower bound (72) on L(t, t) at s = 1, for a mean degree above 1.
+
+    Examples
+    --------
+    >>> round(identical_ratio_bound(100), 2)
+    17.72
+    """
     return math.sqrt(math.pi * require_positive("mean_degree", mean_degree))

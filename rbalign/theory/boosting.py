@@ -13,8 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError, require_integer, require_positive
-from .baseline import BASE_POWER, BASE_THRESHOLD
+from .baseline import BASE_POWER, BASE_THRESHOLD, require_probability
+from .likelihood import require_model
 from .otter import otter_constant
+from .tails import exp_or_inf
 
 
 def boosting_statistic(
@@ -104,12 +106,24 @@ def boosting_moments(
 
 
 def variance_bound(error: Any, power: Any, *, mean_degree: Any, correlation: Any) -> Any:
-    """The bound (107) on the variance of X under P."""
+    """The bound (107) on the variance of X under P.
+
+    Examples
+    --------
+    >>> variance_bound(0.25, 1, mean_degree=2, correlation=1)
+    4.0
+    """
     return mean_degree * correlation * power + mean_degree**2 * (1 + correlation**2) * error
 
 
 def fourth_moment_bound(error: Any, *, mean_degree: Any) -> Any:
-    """The bound (108) on the fourth moment of X under Q."""
+    """The bound (108) on the fourth moment of X under Q.
+
+    Examples
+    --------
+    >>> fourth_moment_bound(0.25, mean_degree=2)
+    62.0
+    """
     return 36 * mean_degree**4 * error**2 + 13 * mean_degree**3 * error
 
 
@@ -121,12 +135,20 @@ def boosted_error_bound(error: float, *, mean_degree: float, step: int) -> float
     >>> print(f"{boosted_error_bound(1.41e-7, mean_degree=4e12, step=0):.1e}")
     7.2e-09
     """
-    threshold = boosting_threshold(mean_degree, step)
+    error, threshold = require_probability("error", error), boosting_threshold(mean_degree, step)
     return float(fourth_moment_bound(error, mean_degree=mean_degree) / threshold**4)
 
 
 def boosted_power_bound(error: float, *, mean_degree: float, correlation: float) -> float:
-    """The bound (77) on P(F_{k+1}), which holds under the hypotheses of Lemma 5."""
+    """The bound (77) on P(F_{k+1}), which holds under the hypotheses of Lemma 5.
+
+    Examples
+    --------
+    >>> round(boosted_power_bound(5e-7, mean_degree=5e5, correlation=1), 6)
+    0.999955
+    """
+    error = require_probability("error", error)
+    mean_degree, correlation = require_model(mean_degree, correlation)
     return max(1 - 10 / (mean_degree * correlation) - 50 * error / correlation**2, BASE_POWER)
 
 
@@ -142,11 +164,26 @@ def boosting_min_degree() -> float:
 
 
 def final_error_bound(depth: int, *, base_depth: int) -> float:
-    """The bound (40) on Q(F_depth), C3 exp(-depth) with C3 = exp(base_depth)/C1."""
+    """The bound (40) on Q(F_depth), C3 exp(-depth) with C3 = exp(base_depth)/C1.
+
+    Examples
+    --------
+    >>> final_error_bound(3, base_depth=3)
+    5e-07
+    """
+    depth = require_integer("depth", depth, require_integer("base_depth", base_depth, 1))
     return math.exp(base_depth - depth) / BASE_THRESHOLD
 
 
 def final_power_bound(*, mean_degree: float, correlation: float, base_depth: int) -> float:
-    """The bound (41) on P(F_depth), 1 - C4/lambda, for any depth of at least log(lambda)."""
-    c4 = 10 / correlation + 50 * math.exp(base_depth + 1) / (BASE_THRESHOLD * correlation**2)
+    """The bound (41) on P(F_depth), 1 - C4/lambda, for any depth of at least log(lambda).
+
+    Examples
+    --------
+    >>> round(final_power_bound(mean_degree=5e5, correlation=1, base_depth=1), 5)
+    0.99998
+    """
+    mean_degree, correlation = require_model(mean_degree, correlation)
+    base_depth = require_integer("base_depth", base_depth, 1)
+    c4 = 10 / correlation + 50 * exp_or_inf(base_depth + 1) / (BASE_THRESHOLD * correlation**2)
     return 1 - c4 / mean_degree

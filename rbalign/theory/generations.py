@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
+from mpmath import mpf
 from numpy.typing import NDArray
 
 from ..errors import InputError, LimitError, require_integer, require_positive
 from .baseline import require_above_one
+from .tails import exp_or_inf
 
 MAX_MEAN_DEGREE = 700  # beyond it exp(-mean_degree), from which the recursion starts, underflows
 MAX_WORK = 10**10
@@ -55,7 +57,7 @@ def generation_log_mgf(argument: float, mean_degree: float, level: int) -> float
 
 
 def generation_variance(mean_degree: float, level: int) -> float:
-    """The variance of the size of generation `level`, mu^l (mu^l - 1)/(mu - 1) when mu is not 1.
+    """The variance of the size of generation `level`, from the proof of (89).
 
     Examples
     --------
@@ -63,7 +65,8 @@ def generation_variance(mean_degree: float, level: int) -> float:
     56.0
     """
     mean_degree, level = require_positive("mean_degree", mean_degree), require_integer("level", level)
-    return math.fsum(mean_degree ** (level + k) for k in range(level))
+    mean = mpf(mean_degree) ** level
+    return float(level if mean_degree == 1 else mean * (mean - 1) / (mean_degree - 1))
 
 
 def _require_lemma7(mean_degree: float, level: int, slack: float) -> None:
@@ -83,8 +86,7 @@ def large_generation_bound(mean_degree: float, level: int, *, slack: float) -> f
     0.0212
     """
     _require_lemma7(mean_degree, level, slack)
-    with np.errstate(over="ignore"):
-        return float(np.exp(mean_degree * (math.expm1(2 / 3) - np.float64(slack) ** level / 3)))
+    return exp_or_inf(float(mean_degree * (math.expm1(2 / 3) - mpf(slack) ** level / 3)))
 
 
 def small_generation_bound(mean_degree: float, level: int, *, slack: float) -> float:

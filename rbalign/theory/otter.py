@@ -226,7 +226,13 @@ def first_depth(level: float, correlation: float) -> int:
 
 
 def lemma8_depth(level: float, correlation: float) -> int:
-    """The explicit depth of Lemma 8, at which chi exceeds `level` = C6. It takes k0 = 1, which is valid."""
+    """The explicit depth of Lemma 8, at which chi exceeds `level` = C6. It takes k0 = 1, which is valid.
+
+    Examples
+    --------
+    >>> lemma8_depth(76.36, 0.9)
+    353
+    """
     level = require_positive("level", level)
     square = require_supercritical(correlation) ** 2
     rate = mp.log(square / otter_constant())

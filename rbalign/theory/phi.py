@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from mpmath import mpf
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
@@ -21,6 +22,7 @@ from .tails import chernoff_lower_tail, exp_or_inf, poisson_support
 
 MAX_TREES = 6_000  # on one side of a table
 MAX_STEPS = 100
+MAX_MEAN_DEGREE = 1_000
 
 
 class Phi:
@@ -73,8 +75,13 @@ class Phi:
         )
         self.base_depth = require_integer("base_depth", base_depth, 1)
         self.levels, samples = require_integer("levels", levels), require_integer("samples", samples, 1)
-        if require_integer("steps", steps) > MAX_STEPS:
-            raise LimitError(f"steps is {steps}, past the limit of {MAX_STEPS}")
+        for name, value, limit in (
+            ("steps", require_integer("steps", steps), MAX_STEPS),
+            ("levels", levels, MAX_STEPS),
+            ("mean_degree", mean_degree, MAX_MEAN_DEGREE),
+        ):
+            if value > limit:
+                raise LimitError(f"{name} is {value}, past the limit of {limit}")
         if sigmas is None:
             sigmas = [boosting_threshold(mean_degree, step) for step in range(steps)]
         if len(sigmas) != steps or not np.isfinite(sigmas).all():
@@ -173,12 +180,12 @@ def _type_law(
     if depth > 1:
         trees = galton_watson_trees(samples, mean_degree=mean_degree, depth=depth, rng=rng)
         return trees, np.full(samples, 1 / samples)
-    stars = _stars(int(poisson_support(require_positive("mean_degree", mean_degree, MAX_DEGREE))[-1]))
+    stars = _stars(int(poisson_support(mean_degree)[-1]))
     return stars, np.exp(stars.log_probabilities(mean_degree))
 
 
 def _matching_cut(common_degree: float, levels: int, slack: float) -> float:
-    return common_degree**levels / (2 * slack)
+    return float(mpf(common_degree) ** levels / (2 * slack))
 
 
 def phi_power_bound(
@@ -211,6 +218,6 @@ def phi_error_bound(
     """
     mean_degree, correlation = require_model(mean_degree, correlation)
     large = large_generation_bound(mean_degree, levels, slack=slack)
-    entropy = 2 * levels * (slack / correlation) ** levels * math.log(mean_degree)
+    entropy = 2 * levels * mpf(slack / correlation) ** levels * math.log(mean_degree)
     margin = entropy - require_integer("depth", depth, 1) / (4 * slack)
-    return exp_or_inf((mean_degree * correlation) ** levels * margin) + 2 * large
+    return exp_or_inf(float(mpf(mean_degree * correlation) ** levels * margin)) + 2 * large

@@ -13,6 +13,7 @@ from ..errors import InputError, require_integer
 from ..trees.forest import Forest
 from ..trees.nested import Tree
 from ..trees.tie_break import tie_break
+from .baseline import require_probability
 from .likelihood import log_likelihood_ratios, require_model
 from .likelihood_grid import on_grid
 
@@ -60,8 +61,7 @@ class Psi:
         require_integer("depth", self.depth)
         if math.isnan(self.log_threshold):
             raise InputError("log_threshold must be a number, got nan")
-        if not 0 <= self.kappa <= 1:
-            raise InputError(f"kappa must lie in [0, 1], got {self.kappa!r}")
+        require_probability("kappa", self.kappa)
         if self.kappa > 0:
             require_integer("max_children", self.max_children, 1)
 
@@ -107,7 +107,7 @@ def neyman_pearson_thresholds(
     keys, masses = on_grid(np.asarray(log_ratios, dtype=float)).tolist(), np.asarray(null_masses)
     if not len(keys) == len(tie_breaks) == len(masses):
         raise InputError(f"the lists must be as long, got {len(keys)}, {len(tie_breaks)} and {len(masses)}")
-    _require_probability("level", level)
+    require_probability("level", level)
     order = sorted(range(len(keys)), key=lambda pair: (keys[pair], tie_breaks[pair]), reverse=True)
     fitting = int(np.searchsorted(np.cumsum(masses[order]), level, side="right"))
     if fitting == len(order):
@@ -123,11 +123,5 @@ def witness_failure_bound(power: float, *, mean_degree: float, correlation: floa
     >>> round(witness_failure_bound(1, mean_degree=8, correlation=1), 4)
     0.0996
     """
-    accepted = math.prod(require_model(mean_degree, correlation)) * _require_probability("power", power)
+    accepted = math.prod(require_model(mean_degree, correlation)) * require_probability("power", power)
     return float(poisson.cdf(SURE_WITNESSES - 1, accepted))
-
-
-def _require_probability(name: str, value: float) -> float:
-    if not 0 <= value <= 1:
-        raise InputError(f"{name} must lie in [0, 1], got {value!r}")
-    return value

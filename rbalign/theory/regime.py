@@ -142,8 +142,8 @@ def regime(*, alpha: float, gamma: float, t: float, correlation: float, n: float
     gamma = _require_between("gamma", gamma, 1 - alpha, f"1 - alpha = {1 - alpha:g}")
     t = _require_between("t", t, max(alpha, gamma), f"max(alpha, gamma) = {max(alpha, gamma):g}")
     correlation = require_supercritical(correlation)
-    if n is not None and require_positive("n", n) < MIN_N:
-        raise InputError(f"n must be at least {MIN_N}, got {n!r}")
+    if n is not None and not MIN_N <= n < math.inf:
+        raise InputError(f"n must be at least {MIN_N} and finite, got {n!r}")
     beta, log_c2 = matching_constants(alpha, gamma, math.log(correlation))
     # The base depth is 2 all the way from 0.995 to just below 1, where chi's series converges too slowly.
     base = base_depth(correlation if correlation == 1 else min(correlation, 0.995))
