@@ -48,7 +48,7 @@ def test_disjoint_trees_on_all_small_pairs(check, depth):
     firsts = [local_outcomes(FIRST_ROOT, u, depth) for u in (1, 2)]
     seconds = [local_outcomes(SECOND_ROOT, v, depth) for v in (0, 2, 3)]
     rows = []
-    for mean_degree, s in (0.2, 1), (1, 0.8), (1, 1), (2, 0.5):
+    for mean_degree, s in check.sized([(1, 0.8)], [(0.2, 1), (1, 0.8), (1, 1), (2, 0.5)]):
         pair_law = small_graphs.pair_law(N, mean_degree, s)
         for first, second in product(firsts, seconds):
             shapes, others, law = disjoint_law(first, second, pair_law)

@@ -51,9 +51,9 @@ def test_binomial_mass_against_poisson(check):
     for n in check.sized((1, 2, 10, 25), (1, 2, 3, 5, 10, 30, 100), range(1, 101)):
         for mean in means_up_to(n):
             found = np.concatenate([bounds(n, mean, x) for x in range(n)])
-            check.at_most(
-                "ratio of the masses", np.concatenate([ratios(n, mean, x) for x in range(n)]), found
-            )
+            exact = np.concatenate([ratios(n, mean, x) for x in range(n)])
+            # Both sides equal e at n = mu = y = 1, so the last bits of exp must not decide.
+            check.at_most("ratio of the masses", exact, found * (1 + 1e-15))
             printed = [math.exp(mean / n * (x + y)) for x in range(n) for y in range(n - x + 1)]
             check.equal("the bound is the printed one", found, printed, rel=1e-12)
 

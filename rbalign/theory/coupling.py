@@ -5,6 +5,7 @@ computed here. A ball with a cycle is the empty tree, which no Poisson tree equa
 precision and leave out at most 1e-12 of the mass.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -227,6 +228,7 @@ def _size_laws(n: int, mean_degree: float, depth: int) -> tuple[NDArray[np.float
     return mass, np.exp(np.log(mass) + log_ball_ratio(n, mean_degree, size=size, inner=inner))
 
 
+@lru_cache(maxsize=32)  # a sweep over n asks for the same law
 def _tree_size_law(
     mean: float, depth: int, largest: int, *, may_overflow: bool
 ) -> NDArray[np.float64] | None:
