@@ -251,7 +251,7 @@ def test_iterated_bounds(check, mu, s, base_depth):
     """
     errors = [1 / BASE_THRESHOLD]
     for step in range(100):
-        errors.append(boosted_error_bound(errors[-1], mean_degree=mu, step=step))
+        errors.append(min(boosted_error_bound(errors[-1], mean_degree=mu, step=step), 1))
     depths = np.arange(base_depth, base_depth + 101)
     bounds = [final_error_bound(depth, base_depth=base_depth) for depth in depths]
     check.plot(

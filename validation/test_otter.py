@@ -127,6 +127,7 @@ def test_threshold_is_at_root_of_otter_constant(check):
     check.plot("The threshold", *curves, limit, x="s", y="χ at depth k", log_y=True, marks={"√C": root})
     margin, depth = check.sized((0.006, 35), (0.001, 80))
     check.at_most(f"{margin} below the threshold, at depth {depth}", chi(depth, root - margin), ceiling)
+    check.at_least(f"{margin} above it, at depth {depth // 2}", chi(depth // 2, root + margin), ceiling)
     check.at_most(f"depth at which χ passes 100, {margin} above it", first_depth(100, root + margin), depth)
 
 
