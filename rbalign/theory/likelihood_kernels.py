@@ -14,8 +14,11 @@ from ..compiled import kernel
 from ..trees.levels import Indices
 
 Floats = NDArray[np.float64]
+Span = tuple[int, int]  # a start and a length
+_at = np.uint64  # an unsigned index spares the test for a negative one
 
 MAX_PAIR_STEPS = 4e9
+_MAX_STATES = 2.0**24
 _LOG_STEP = 20  # a step on logarithms costs about this many plain ones
 _LOG_TINY = -660.0  # leaves e^-48 of room above the smallest normal float
 
@@ -59,20 +62,21 @@ def _log_z_stars(log_w: float, rows: int, columns: int) -> float:
 
 
 @kernel
-def _log_z_wide(log_w: Floats, rows: Indices, columns: Indices, states: int) -> float:
+def _log_z_wide(work: Floats, copies: Indices, rows: Span, columns: Span, states: int) -> float:
     """`_log_z` on logarithms throughout, for weights whose range no scaling brings within a float."""
-    logs = np.full(states, -math.inf)
+    logs, width = np.full(states, -math.inf), columns[1]
     logs[0] = 0.0
-    for i in range(len(rows)):
-        for _ in range(rows[i]):
+    for i in range(rows[1]):
+        for _ in range(copies[rows[0] + i]):
             for state in range(states - 1, 0, -1):
                 stride = 1
-                for j in range(len(columns)):
-                    used = state // stride % (columns[j] + 1)
+                for j in range(width):
+                    times = copies[columns[0] + j]
+                    used = state // stride % (times + 1)
                     if used:
-                        weight = log_w[i * len(columns) + j] + math.log(columns[j] - used + 1)
+                        weight = work[i * width + j] + math.log(times - used + 1)
                         logs[state] = _log_add(logs[state], logs[state - stride] + weight)
-                    stride *= columns[j] + 1
+                    stride *= times + 1
     total = -math.inf
     for state in range(states):
         total = _log_add(total, logs[state])
@@ -80,64 +84,67 @@ def _log_z_wide(log_w: Floats, rows: Indices, columns: Indices, states: int) -> 
 
 
 @kernel
-def _log_z(log_w: Floats, rows: Indices, columns: Indices, states: int, work: Floats, budget: float) -> float:
-    """log Z, where row i comes ``rows[i]`` times and column j ``columns[j]`` times; NaN if over budget.
+def _log_z(work: Floats, copies: Indices, rows: Span, columns: Span, states: int) -> float:
+    """log Z of the matrix log W with which `work` begins, or NaN if floats cannot hold its terms.
 
-    Expands the product over rows of (1 + sum_j W_ij x_j). A state is an exponent of x, in mixed radix.
+    The spans say where `copies` has the number of times that each row and column comes. Expands the product
+    over rows of (1 + sum_j W_ij x_j); a state is an exponent of x, in mixed radix.
     """
-    width, cells = len(columns), len(rows) * len(columns)
-    lone, old, new = cells, cells + width, cells + width + states  # places in `work`, after the weights
+    width, cells = columns[1], rows[1] * columns[1]
+    scaled, lone = cells, 2 * cells  # places in `work`
+    old, new = lone + width, lone + width + states
     log_scale, height, most_matched = 0.0, 0, 0
     for j in range(width):  # scale each column so that its best option, a row or none, weighs 1
         top = 0.0
-        for i in range(len(rows)):
-            top = max(top, log_w[i * width + j])
-        for i in range(len(rows)):
-            gap = log_w[i * width + j] - top
-            work[i * width + j] = math.exp(gap) if gap < 0 else 1.0
-        work[lone + j] = math.exp(-top)
-        log_scale += columns[j] * top
-        most_matched += columns[j]
+        for i in range(rows[1]):
+            top = max(top, work[_at(i * width + j)])
+        for i in range(rows[1]):
+            work[_at(scaled + i * width + j)] = math.exp(work[_at(i * width + j)] - top)
+        work[_at(lone + j)] = math.exp(-top)
+        log_scale += copies[_at(columns[0] + j)] * top
+        most_matched += copies[_at(columns[0] + j)]
     for state in range(states):
-        work[old + state] = 0.0
-    work[old] = 1.0
-    for i in range(len(rows)):
-        height += rows[i]
-        for _ in range(rows[i]):
+        work[_at(old + state)] = state == 0
+    for i in range(rows[1]):
+        for _ in range(copies[_at(rows[0] + i)]):
             for state in range(states):
-                work[np.uint64(new + state)] = work[np.uint64(old + state)]
+                work[_at(new + state)] = work[_at(old + state)]
             stride = 1
             for j in range(width):
-                weight, period, base = work[i * width + j], stride * (columns[j] + 1), 0
+                weight, period = work[_at(scaled + i * width + j)], stride * (copies[_at(columns[0] + j)] + 1)
+                base = 0
                 while base < states:
                     for state in range(base, base + period - stride):
-                        work[np.uint64(new + stride + state)] += weight * work[np.uint64(old + state)]
+                        work[_at(new + stride + state)] += weight * work[_at(old + state)]
                     base += period
                 stride = period
-            old, new = new, old
-    left = states
+            old, new, height = new, old, height + 1
+    left = np.uint32(states)
     for j in range(width - 1, -1, -1):  # x_j^k stands for the ordered choices of k copies of column j
-        left //= columns[j] + 1
-        ways = 1.0
-        for used in range(1, columns[j] + 1):
-            ways *= columns[j] - used + 1
-            for state in range(left):
-                work[old + state] = (
-                    work[old + state] * work[lone + j] + ways * work[old + used * left + state]
+        times, unmatched, ways = copies[_at(columns[0] + j)], work[_at(lone + j)], 1.0
+        left //= np.uint32(times + 1)
+        for used in range(1, times + 1):
+            ways *= times - used + 1
+            for state in range(old, old + np.int64(left)):
+                work[_at(state)] = (
+                    work[_at(state)] * unmatched + ways * work[_at(state + used * np.int64(left))]
                 )
-    log_sum = math.log(work[old])
+    log_sum = math.log(work[_at(old)])
     # Each of at most (height + 1)^most_matched matchings may have lost a tiny amount to underflow.
     if _LOG_TINY + most_matched * math.log(height + 1) < log_sum < math.inf:
         return log_scale + log_sum
-    if _LOG_STEP * float(states) * width * height > budget:
-        return math.nan
-    return _log_z_wide(log_w, rows, columns, states)
+    return math.nan
 
 
 @kernel
-def _steps(trees: Subtrees, a: int, b: int) -> float:
-    """The work of `_log_z` with the children of a as rows and those of b as columns."""
-    return trees.degrees[a] * trees.states[b] * (trees.starts[b + 1] - trees.starts[b])  # type: ignore[no-any-return]
+def _room(trees: Subtrees, rows: Indices, columns: Indices) -> int:
+    """Enough floats for `_log_z` on any pair of these trees. Pages that stay untouched cost nothing."""
+    kinds, states = 0, 1.0
+    for members in rows, columns:
+        for tree in members:
+            kinds = max(kinds, trees.starts[tree + 1] - trees.starts[tree])
+            states = max(states, min(trees.states[tree], _MAX_STATES))
+    return int((2 * kinds + 1) * math.log2(states) + 2 * states) + 1  # k columns have 2^k states or more
 
 
 @kernel
@@ -158,37 +165,38 @@ def fill_table(
     that would take more than `budget` steps.
     """
     starts, kinds, copies, degrees, states = trees
-    log_w, work = np.empty(64), np.empty(512)
+    work = np.empty(_room(trees, rows, columns))
     for i in range(len(rows)):
         for j in range(len(columns)):
             if len(wanted) and not wanted[i, j]:
                 continue
             a, b = rows[i], columns[j]
-            kinds_a, kinds_b = starts[a + 1] - starts[a], starts[b + 1] - starts[b]
+            first_a, first_b = starts[a], starts[b]
+            kinds_a, kinds_b = starts[a + 1] - first_a, starts[b + 1] - first_b
             if kinds_a == 0 or kinds_b == 0:
                 log_z = 0.0
             elif kinds_a == 1 and kinds_b == 1:
-                log_l = below[slots[0, kinds[starts[a]]], slots[1, kinds[starts[b]]]]
+                log_l = below[slots[0, kinds[first_a]], slots[1, kinds[first_b]]]
                 log_z = _log_z_stars(log_l + model.match, degrees[a], degrees[b])
             else:
                 # The cheaper way round, and the same way for (a, b) as for (b, a): L is symmetric to the bit.
-                direct, turned = _steps(trees, a, b), _steps(trees, b, a)
-                if min(direct, turned) > budget:
-                    return False
+                direct, turned = degrees[a] * states[b] * kinds_b, degrees[b] * states[a] * kinds_a
                 turn = turned < direct or (turned == direct and a < b)
-                tall, wide = (b, a) if turn else (a, b)
-                room = kinds_a * kinds_b + kinds_a + kinds_b + 2 * int(states[wide])
-                if room > len(work) or kinds_a * kinds_b > len(log_w):
-                    log_w, work = np.empty(room), np.empty(room)
-                for x in range(kinds_a):
-                    for y in range(kinds_b):
-                        log_l = below[slots[0, kinds[starts[a] + x]], slots[1, kinds[starts[b] + y]]]
-                        log_w[y * kinds_a + x if turn else x * kinds_b + y] = log_l + model.match
-                tall_copies = copies[starts[tall] : starts[tall + 1]]
-                wide_copies = copies[starts[wide] : starts[wide + 1]]
-                log_z = _log_z(log_w, tall_copies, wide_copies, int(states[wide]), work, budget)
-                if math.isnan(log_z):
+                if min(direct, turned) > budget or states[a if turn else b] > _MAX_STATES:
                     return False
+                for x in range(kinds_a):
+                    row = _at(slots[0, _at(kinds[_at(first_a + x)])])
+                    for y in range(kinds_b):
+                        log_l = below[row, _at(slots[1, _at(kinds[_at(first_b + y)])])]
+                        work[_at(y * kinds_a + x if turn else x * kinds_b + y)] = log_l + model.match
+                tall, wide, count = (first_a, kinds_a), (first_b, kinds_b), int(states[a if turn else b])
+                if turn:
+                    tall, wide = wide, tall
+                log_z = _log_z(work, copies, tall, wide, count)
+                if math.isnan(log_z):
+                    if _LOG_STEP * min(direct, turned) > budget:
+                        return False
+                    log_z = _log_z_wide(work, copies, tall, wide, count)
             out[i, j] = model.root + (degrees[a] + degrees[b]) * model.lone + log_z
     return True
 
@@ -255,27 +263,32 @@ def may_reach(
     Z <= t^c prod_j (1 + sum_i W_ij / t). It costs c~ products a pair.
     """
     starts, kinds, copies, degrees, _ = trees
-    possible = np.empty((len(rows), len(columns)), np.bool_)
-    sums = np.empty(weights.shape[1])
+    sums = np.zeros((weights.shape[1], len(rows)))  # rows run along the vector lanes
     for i in range(len(rows)):
-        a, degree, share, limit = rows[i], -1, 1.0, 0.0
-        sums[:] = 0.0
-        for k in range(starts[a], starts[a + 1]):
+        for k in range(starts[rows[i]], starts[rows[i] + 1]):
             row, times = weights[slots[0, kinds[k]]], copies[k]
-            for y in range(len(sums)):
-                sums[y] += times * row[y]
-        for j in range(len(columns)):
-            b = columns[j]
-            if degrees[b] != degree:
-                degree = degrees[b]
+            for y in range(len(row)):
+                sums[y, i] += times * row[y]
+    possible = np.zeros((len(rows), len(columns)), np.bool_)
+    shares, limits, bounds, degree = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows)), -1
+    for j in range(len(columns)):
+        b = columns[j]
+        if degrees[b] != degree:
+            degree = degrees[b]
+            for i in range(len(rows)):
+                own = degrees[rows[i]]
                 # The best t if every child's L were at its mean of 1.
-                charge = max(0.0, model.match + math.log(degree - degrees[a])) if degree > degrees[a] else 0.0
-                outside = model.root + (degrees[a] + degree) * model.lone + degrees[a] * charge
-                share, limit = math.exp(-charge), math.exp(floor - outside) * (1 - 1e-6)
-            bound = 1.0
-            for k in range(starts[b], starts[b + 1]):
-                factor = 1 + share * sums[slots[1, kinds[k]]]
-                for _ in range(copies[k]):
-                    bound *= factor
-            possible[i, j] = not bound < limit
+                charge = max(0.0, model.match + math.log(degree - own)) if degree > own else 0.0
+                outside = model.root + (own + degree) * model.lone + own * charge
+                shares[i], limits[i] = math.exp(-charge), math.exp(floor - outside) * (1 - 1e-6)
+        for i in range(len(rows)):
+            bounds[i] = 1.0
+        for k in range(starts[b], starts[b + 1]):
+            y = np.uint64(slots[1, kinds[k]])
+            for _ in range(copies[k]):
+                for i in range(len(rows)):
+                    bounds[i] *= 1 + shares[i] * sums[y, i]
+        for i in range(len(rows)):
+            if not bounds[i] < limits[i]:
+                possible[i, j] = True
     return possible

@@ -16,7 +16,7 @@ from .nested import require_height
 TREE, CYCLE, CAP = 0, 1, 2
 MAX_STEPS = 2e10
 _BLOCK_STEPS = 1e7
-_PILOT = 256
+_PILOT = 1024
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ def local_trees(
     """
     n, depth = adjacency.shape[0], require_integer("depth", depth, 1)
     cap = n if max_children is None else min(n, require_integer("max_children", max_children, 1))
-    starts, neighbours = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.int32)
+    starts, neighbours = adjacency.indptr.astype(np.int64), adjacency.indices.astype(np.uint32)
     if roots is None:
         roots, removed = neighbours, np.repeat(np.arange(n), np.diff(starts))
     tops = np.arange(n)[roots]
@@ -90,7 +90,7 @@ def local_trees(
 
     # Searches from one root read the same part of the graph, so they run together.
     order = np.argsort(tops, kind="stable")
-    pilot = order[:: len(order) // _PILOT + 1]
+    pilot = order[np.arange(len(order)) // 8 % (len(order) // _PILOT + 1) == 0]
     steps = search(pilot)[2] * len(order) / max(len(pilot), 1)
     if steps > MAX_STEPS:
         raise LimitError(
@@ -106,44 +106,70 @@ def local_trees(
 
 @kernel
 def _search(
-    starts: Indices, neighbours: NDArray[np.int32], roots: Indices, removed: Indices, depth: int, cap: int
-) -> tuple[NDArray[np.int8], NDArray[np.int32], int]:
+    starts: Indices, neighbours: NDArray[np.uint32], roots: Indices, removed: Indices, depth: int, cap: int
+) -> tuple[NDArray[np.int8], NDArray[np.uint32], int]:
     """Each search's status; (depth, children) of the inner vertices of the trees; the steps taken."""
     n = len(starts) - 1
-    seen = np.zeros(n, np.bool_)
-    queue = np.empty((n, 3), np.int32)  # vertex, parent, depth
-    status = np.zeros(len(roots), np.int8)
-    found = np.empty((n, 2), np.int32)
-    kept = steps = 0
+    seen, queue = np.zeros(n, np.bool_), np.empty((n, 4), np.uint32)
+    status, found = np.zeros(len(roots), np.int8), np.empty((n, 2), np.uint32)
+    kept, steps, acyclic = 0, 0, False
     for tree in range(len(roots)):
-        if kept + n > len(found):
-            found = np.concatenate((found, found))
-        absent, outcome, head, tail, inner = removed[tree], TREE, 0, 1, 0
-        queue[0, 0], queue[0, 1], queue[0, 2] = roots[tree], -1, 0
-        seen[roots[tree]] = True
-        while head < tail and outcome == TREE:
-            vertex, parent, layer, before = queue[head, 0], queue[head, 1], queue[head, 2], tail
-            for k in range(starts[vertex], starts[vertex + 1]):
-                other = neighbours[k]
-                steps += 1
-                if seen[other]:
-                    if other != parent:
-                        outcome = CYCLE
-                        break
-                elif layer < depth and other != absent:
-                    if tail - before == cap:
-                        outcome = CAP
-                        break
-                    seen[other] = True
-                    queue[tail, 0], queue[tail, 1], queue[tail, 2] = other, vertex, layer + 1
-                    tail += 1
-            if layer < depth:
-                found[kept + inner, 0], found[kept + inner, 1] = layer, tail - before
-                inner += 1
-            head += 1
-        for k in range(tail):
-            seen[queue[k, 0]] = False
-        status[tree] = outcome
-        if outcome == TREE:
+        root = roots[tree]
+        if tree == 0 or root != roots[tree - 1]:
+            # Most steps look for edges in the last layer. If the whole ball is a tree, so is every part of it.
+            acyclic = False
+            if tree + 2 < len(roots) and roots[tree + 2] == root:
+                outcome, _, taken = _explore(starts, neighbours, seen, queue, root, n, depth, cap, acyclic)
+                acyclic, steps = outcome == TREE, steps + taken
+        status[tree], inner, taken = _explore(
+            starts, neighbours, seen, queue, root, removed[tree], depth, cap, acyclic
+        )
+        steps += taken
+        if status[tree] == TREE:
+            if kept + inner > len(found):
+                found = np.concatenate((found, found))
+            for k in range(inner):
+                found[kept + k, 0], found[kept + k, 1] = queue[k, 2], queue[k, 3]
             kept += inner
     return status, found[:kept], steps
+
+
+@kernel
+def _explore(
+    starts: Indices,
+    neighbours: NDArray[np.uint32],
+    seen: NDArray[np.bool_],
+    queue: NDArray[np.uint32],
+    root: int,
+    absent: int,
+    depth: int,
+    cap: int,
+    acyclic: bool,
+) -> tuple[int, int, int]:
+    """One breadth-first search: its status, the vertices above the last layer, and the steps taken.
+
+    Leaves in `queue` each vertex, its parent, its depth and its number of children.
+    """
+    outcome, head, tail, inner, steps = TREE, 0, 1, 0, 1
+    queue[0, 0], queue[0, 1], queue[0, 2], seen[root] = root, root, 0, True
+    while head < tail and outcome == TREE and not (acyclic and queue[head, 2] == depth):
+        vertex, parent, layer, before = queue[head, 0], queue[head, 1], queue[head, 2], tail
+        for k in range(starts[vertex], starts[vertex + 1]):
+            other = neighbours[np.uint64(k)]
+            steps += 1
+            if seen[other] & (other != parent):
+                outcome = CYCLE
+                break
+            if layer < depth and other != parent and other != absent:
+                if tail - before == cap:
+                    outcome = CAP
+                    break
+                seen[other] = True
+                queue[tail, 0], queue[tail, 1], queue[tail, 2] = other, vertex, layer + 1
+                tail += 1
+        queue[head, 3] = tail - before
+        inner += layer < depth
+        head += 1
+    for k in range(tail):
+        seen[queue[k, 0]] = False
+    return outcome, inner, steps

@@ -1,0 +1,66 @@
+"""Time the exact path: the ratio L, the tree samplers and RBAlign. Run `python -m benchmarks.exact`."""
+
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import rbalign
+from rbalign.metrics import precision
+from rbalign.theory.likelihood import log_likelihood_ratios
+from rbalign.trees.sampler import correlated_trees, independent_trees
+from validation.oracles.ratio import literal_ratio
+
+MODEL = {"mean_degree": 3, "correlation": 0.9}
+PAIRS_AT_DEPTH = {2: 500_000, 3: 100_000, 4: 15_000, 5: 2000, 6: 300}
+RANK_RUNS = [(2000, 3, 0.9, 3, 100), (10_000, 3, 0.9, 3, 500), (100_000, 7, 1, 2, None)]
+
+
+def timed(function, *arguments, **options):
+    start = time.perf_counter()
+    return function(*arguments, **options), time.perf_counter() - start
+
+
+def against_the_literal_twin(count=8):
+    pairs = list(zip(*correlated_trees(count, **MODEL, depth=4, rng=0), strict=True))
+    _, fast = timed(lambda: [rbalign.log_likelihood_ratio(*pair, **MODEL, depth=4) for pair in pairs])
+    _, slow = timed(lambda: [literal_ratio(*pair, **MODEL, depth=4) for pair in pairs])
+    print(f"L at depth 4, one pair a call: {fast / count * 1e3:.2f} ms, against {slow / count:.1f} s for")
+    print(f"the literal twin: {slow / fast:,.0f} times faster\n")
+
+
+def pairs_a_second():
+    print(f"{'pairs a second':14} {'sample P':>12} {'sample Q':>12} {'L under P':>12}")
+    for depth, count in PAIRS_AT_DEPTH.items():
+        pairs, under_p = timed(correlated_trees, count, **MODEL, depth=depth, rng=0)
+        _, under_q = timed(independent_trees, count, mean_degree=MODEL["mean_degree"], depth=depth, rng=0)
+        _, ratios = timed(log_likelihood_ratios, *pairs, **MODEL, depth=depth)
+        print(f"depth {depth:<8}", *(f"{count / seconds:12,.0f}" for seconds in (under_p, under_q, ratios)))
+    print()
+
+
+def rank(n, mean_degree, correlation, depth, target):
+    run = partial(rbalign.rank_align, mean_degree=mean_degree, correlation=correlation)
+    small, pair = (rbalign.correlated_pair(size, mean_degree, correlation, rng=0) for size in (300, n))
+    run(small.A, small.B, depth=1, target=5)  # loads the compiled code
+    found, seconds = timed(run, pair.A, pair.B, depth=depth, target=target)
+    matched, peak = found.alignment(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    return (
+        f"RBAlign on CER({n:,}, {mean_degree}, {correlation}) at depth {depth}: {seconds:.2f} s, {peak:.2f} GB, "
+        f"{found.rows:,} of {found.target:,} rows, {len(matched):,} matches, "
+        f"precision {precision(matched, pair.truth):.3f}"
+    )
+
+
+def main():
+    # A fresh process for each run, started while this one is small, so that its peak memory is its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        print(*(pool.submit(rank, *run).result() for run in RANK_RUNS), sep="\n", end="\n\n")
+    log_likelihood_ratios(*correlated_trees(9, **MODEL, depth=3, rng=0), **MODEL, depth=3)
+    pairs_a_second()
+    against_the_literal_twin()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,200 @@
+"""Algorithms 1 and 2 against their pseudocode."""
+
+import math
+from collections import defaultdict
+from dataclasses import astuple, replace
+from fractions import Fraction
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+
+import rbalign
+from rbalign.paper.greedy import greedy_matching
+from rbalign.theory.likelihood import log_likelihood_table
+from rbalign.trees.forest import concatenate
+from rbalign.trees.local import TREE, local_trees
+
+from .harness import claim
+from .oracles import pseudocode
+from .oracles.ratio import literal_ratio, mp
+from .small_cases import Case, random_case, row_counts
+
+
+def _with_leaves(graph):
+    """Two more leaves at each vertex, so that a cycle's vertices have three neighbours."""
+    n = len(graph)
+    return nx.Graph([*graph.edges, *((v % n, v) for v in range(n, 3 * n))])
+
+
+SYMMETRIC = [
+    *(_with_leaves(nx.cycle_graph(length)) for length in (3, 4, 5)),
+    nx.complete_graph(4),
+    nx.complete_bipartite_graph(3, 3),
+    nx.petersen_graph(),
+    nx.balanced_tree(3, 2),
+    nx.disjoint_union_all([nx.star_graph(k) for k in (3, 3, 4, 5, 4)]),
+]
+
+
+def _cases(check):
+    """Graphs full of ties and short cycles, random bushy pairs, and one pair from the model."""
+    for graph in SYMMETRIC:
+        for depth, correlation in check.sized([(2, 0.8)], [(1, 1), (1, 0.8), (2, 0.8), (2, 1)]):
+            yield Case.copies(graph, depth=depth, correlation=correlation, seed=int(check.rng.integers(100)))
+    yield from (random_case(check.rng) for _ in range(check.sized(10, 60, 600)))
+    yield Case.sampled(check.sized(30, 60), 2.5, 0.9, check.rng, depth=2, max_children=4)
+
+
+def _same_output(check, found, expected, detail):
+    check.holds("the same matrix", np.array_equal(found.matrix.toarray(), expected), detail=detail)
+    check.equal("non-zero rows", found.rows, expected.any(axis=1).sum(), detail=detail)
+    check.holds(
+        "the same matching", found.alignment().mapping == pseudocode.remark_1(expected), detail=detail
+    )
+
+
+@claim("Algorithm 1")
+def test_greedy_matching_equals_its_twin(check):
+    """GreedyMatching takes each edge in turn unless it touches an earlier one."""
+
+    @given(
+        edges=st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), max_size=14), size=st.integers(1, 4)
+    )
+    def compare(edges, size):
+        check.equal(
+            "output", greedy_matching(edges, size), pseudocode.greedy_matching(edges, size), detail=edges
+        )
+        check.equal("output for three edges", greedy_matching(edges), pseudocode.greedy_matching(edges, 3))
+
+    compare()
+
+
+@claim("Algorithm 1", repairs="E4")
+def test_tbalign_equals_its_pseudocode(check):
+    r"""TBAlign gives the matrix of Algorithm 1, also when $\theta^*$ and $\kappa^*$ fall on a pair's own key."""
+    for case in _cases(check):
+        keys = sorted(set(case.twin.keys.values()), reverse=True) or [(0, 0)]
+        picked = [keys[k] for k in check.rng.integers(0, len(keys), 2)]
+        below = [(theta, max(0, kappa - Fraction(1, 10**200))) for theta, kappa in picked]
+        for theta, kappa in (-math.inf, 0), (-1e6, 1), (picked[0][0] + 1e-10, 0), *picked, *below:
+            found = case.threshold(theta, kappa)
+            _same_output(check, found, case.twin.tbalign(theta, kappa), (case, theta, kappa))
+        check.equal("the threshold is reported", found.log_threshold, theta)
+
+
+@claim("Algorithm 2", repairs="E3")
+def test_rbalign_equals_its_pseudocode(check):
+    """RBAlign gives the matrix of Algorithm 2 and stops at its rank, which may lie inside a class of ties."""
+    for case in _cases(check):
+        most = int(case.twin.rbalign(-1)[0].any(axis=1).sum())
+        for target in {1, *check.rng.integers(1, most + 2, 3).tolist(), max(most, 1), most + 1}:
+            found, (expected, last) = case.rank(target), case.twin.rbalign(target)
+            _same_output(check, found, expected, (case, target))
+            check.equal("target reached", found.reached_target, last is not None, detail=(case, target))
+            check.equal("last weight", found.log_threshold, case.twin.keys[last][0] if last else -math.inf)
+        check.equal("highest reachable target", found.reachable_target, most, detail=case)
+
+
+@claim("Algorithm 2", repairs="E2")
+def test_shortfall_is_accounted_for(check):
+    """The result counts the vertices of low degree and the trees lost to cycles and to the cap."""
+    for case in (random_case(check.rng) for _ in range(check.sized(10, 40, 400))):
+        found, uncapped = case.rank(None), replace(case, max_children=None)
+        for side, losses in enumerate([found.losses_A, found.losses_B]):
+            graph, trees, whole = case.graphs[side], case.twin.trees[side], uncapped.twin.trees[side]
+            centres = [u for u in graph if graph.degree[u] >= 3]
+            edges = [(u, w) for u in centres for w in graph[u]]
+            able = sum(sum(trees[u, w] is not None for w in graph[u]) >= 3 for u in centres)
+            check.equal(
+                "counts", astuple(losses)[:4], [len(graph), len(centres), able, len(edges)], detail=case
+            )
+            empty, cyclic = (sum(kind[edge] is None for edge in edges) for kind in (trees, whole))
+            check.equal("empty trees", losses.to_cycles + losses.to_cap, empty, detail=case)
+            fewest = cyclic if case.max_children is None else 0  # a tree with both faults counts once
+            check.holds("lost to cycles", fewest <= losses.to_cycles <= cyclic, detail=case)
+    for n, target in (3, 1), (4, 1), (10, 5), (2000, 1736):
+        found = rbalign.rank_align(
+            nx.path_graph(n + 5), nx.path_graph(n), mean_degree=2, correlation=1, depth=1
+        )
+        check.equal("the default target, n - ceil(n / log n)", found.target, target)
+
+
+@claim("Algorithm 2", erratum="E3")
+def test_rank_is_not_determined_by_the_paper(check):
+    """On two copies of $K_{3,3}$ all 324 pairs share one key, and the order among them decides the output."""
+    case = Case.copies(nx.complete_bipartite_graph(3, 3))
+    check.equal(
+        "pairs, and their different keys", [len(case.twin.keys), len(set(case.twin.keys.values()))], [324, 1]
+    )
+    results = [replace(case, seed=seed).rank(1) for seed in range(8)]
+    check.at_least("different outputs", len({str(found.matrix.nonzero()) for found in results}), 2)
+    check.at_most("confidence in such a match", [found.alignment().confidence for found in results], 1 / 6)
+
+
+@claim("Algorithm 2")
+def test_confidence_is_the_posterior_of_the_witnesses(check):
+    r"""A match's odds are $(s / \lambda)^3 / n$ times its three ratios, less what its other neighbours take away."""
+    legs = [[(0, 1, 1), (0, 1, 1, 0)], [(0, 0, 1), (0, 0, 1)], [(1, 1, 1), (1, 1, 1)]]
+    for (first, second), twins in zip(legs, (1, 3, 1), strict=True):
+        graphs = []
+        for lengths, copies in (first, twins), (second, 1):
+            spider = nx.star_graph(len(lengths))
+            for leg, length in enumerate(lengths, 1):  # at depth 1, only the number of leaves on a leg counts
+                spider.add_edges_from([(leg, len(spider) + k) for k in range(length)])
+            graphs.append(nx.disjoint_union_all([spider] * copies))
+        stars = [[[]] * length for length in first]
+        odds = mp.fprod(literal_ratio(star, star, 2, 0.99, 1) * 0.99 / 2 for star in stars) / len(graphs[1])
+        odds *= min(1, literal_ratio([], [[]] * (len(second) - 3), 2, 0.99, 1))
+        matched = rbalign.rank_align(*graphs, mean_degree=2, correlation=0.99, depth=1, target=1).alignment()
+        centre = matched.confidence[matched.indices_B == 0]
+        check.equal(
+            "confidence", centre, [expit(float(mp.log(odds))) / twins], rel=1e-5, detail=(first, second)
+        )
+
+
+def _whole_table(n, correlation):
+    """A pair too large for the pseudocode, with the ratio of every two directed edges."""
+    pair = rbalign.correlated_pair(n, 3, correlation, rng=n)
+    model = {"mean_degree": 3, "correlation": correlation, "depth": 2}
+    sides = [local_trees(graph, depth=2) for graph in (pair.A, pair.B)]
+    forest = concatenate([side.trees for side in sides])
+    first, second = forest[: len(sides[0].trees)], forest[len(sides[0].trees) :]
+    ends = [np.column_stack([side.removed, side.roots])[side.status == TREE] for side in sides]
+    return (
+        pair,
+        model,
+        ends,
+        (first.ids, second.ids),
+        np.round(log_likelihood_table(first, second, **model) * 2**30),
+    )
+
+
+@claim("Algorithm 2")
+@pytest.mark.parametrize("correlation", [0.9, 1])
+def test_streaming_equals_the_whole_table(check, correlation):
+    """On a pair that takes many blocks and passes, both algorithms equal a run down the whole sorted table."""
+    pair, model, (ends_a, ends_b), (ids_a, ids_b), table = _whole_table(check.sized(400, 1300), correlation)
+    found = rbalign.rank_align(pair.A, pair.B, **model, target=pair.A.shape[0] // 6)
+    last = found.log_threshold
+    i, j = np.nonzero(table >= last * 2**30)
+    order = np.lexsort((ids_b[j], ids_a[i], table[i, j]))[::-1]
+    offered = defaultdict(list)
+    for (u, w), (v, x), score in zip(
+        *(y[order].tolist() for y in (ends_a[i], ends_b[j], table[i, j])), strict=True
+    ):
+        offered[u, v].append((w, x, score / 2**30))
+    ones = []
+    for threshold in last + 2**-30, last:
+        passing = {
+            key: [(w, x) for w, x, score in edges if score >= threshold] for key, edges in offered.items()
+        }
+        ones.append({key for key, edges in passing.items() if pseudocode.greedy_matching(edges, 3)})
+        matrix = rbalign.threshold_align(pair.A, pair.B, **model, log_threshold=threshold).matrix
+        check.holds("TBAlign", set(zip(*matrix.nonzero(), strict=True)) == ones[-1], cases=len(offered))
+    check.holds("RBAlign lies between", ones[0] < set(zip(*found.matrix.nonzero(), strict=True)) <= ones[1])
+    check.at_most("rows before the last weight", len({u for u, _ in ones[0]}), found.target, strict=True)
+    check.equal("rows at the end", row_counts(found.matrix, pair.truth)[0], found.target)
