@@ -16,7 +16,8 @@ GREEN = '''
 @claim("Lemma 7", tests=1)
 def test_true(check):
     r"""A fair coin, $p = \\frac{1}{2}$, <b>plain</b> & simple."""
-    check.plot("<b>$1 & $2", Series("a", [1, 2], [0, np.inf]), Series("b", [1], [2], "bars"), x="x", y="y", log_y=True)
+    curves = Series("a", [1, 2], [0, np.inf]), Series("b", [1], [2], "bars")
+    check.plot("<b>$1 & $2", *curves, x="x", y="y", log_y=True)
     check.proportion("heads", lambda rng, n: rng.random(n) < 0.5, equals=0.5, effect=0.05)
 
 @claim("Lemma 8")
@@ -126,6 +127,7 @@ def test_the_page_in_a_browser(red, width):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("table a").first.inner_text() == "Lemma 2"
         assert "<b>plain</b> & simple" in page.inner_text("body")
+        assert "<math" not in page.inner_text("body") and page.locator("math").count() > 200
         ids = page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
         links = page.evaluate("[...document.querySelectorAll('a')].map(each => each.getAttribute('href'))")
         assert len(ids) == len(set(ids)) and {link[1:] for link in links} <= set(ids)
@@ -169,3 +171,20 @@ def test_misuse_stops_the_run(tmp_path, checks, option, message):
 def test_a_file_that_does_not_load_still_gives_results(tmp_path):
     assert run_suite(tmp_path, "import absent", "--results-only").returncode != 0
     assert "absent" in json.loads((tmp_path / "out" / "results.json").read_text())["problems"][0]
+
+
+def test_the_validate_command_ignores_the_users_project_and_writes_only_its_report(tmp_path):
+    (tmp_path / "pytest.ini").write_text("[pytest]\naddopts = --no-such-option\n")
+
+    def validate(*arguments):
+        command = [sys.executable, "-m", "rbalign", "validate", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    done = validate(
+        "-o", "out", "test_tail_bounds.py", "-k", "bennett", "--size", "quick", "--results-only", "--json"
+    )
+    assert done.returncode == 0
+    assert json.loads(done.stdout)["claims"]["Lemma 21"] == "consistent"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "pytest.ini"]
+    done = validate("test_absent.py")
+    assert done.returncode == 2 and "has no test_absent.py" in done.stderr

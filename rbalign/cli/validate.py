@@ -6,11 +6,13 @@ import sys
 import tempfile
 from collections import Counter
 from contextlib import redirect_stdout
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..errors import InputError
 from .summary import JsonOption, print_summary
 
 CONTEXT_SETTINGS = {"allow_extra_args": True, "ignore_unknown_options": True}
@@ -75,8 +77,12 @@ def _located(arguments: list[str], suite: Path) -> list[str]:
     located = []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
         name = argument.removeprefix("validation/")
-        is_check = name.startswith("test_") and name.partition("::")[0].endswith(".py")
-        located.append(str(suite / name) if is_check and previous not in ("--deselect", "-k") else argument)
+        file = name.partition("::")[0]
+        is_check = fnmatch(file, "test_*.py") and previous not in ("--deselect", "-k")
+        if is_check and not (suite / file).is_file():
+            known = ", ".join(sorted(path.name for path in suite.glob("test_*.py")))
+            raise InputError(f"the suite has no {file}; its files are {known}")
+        located.append(str(suite / name) if is_check else argument)
     return located if located != arguments else [str(suite), *arguments]
 
 

@@ -1,7 +1,9 @@
 """Charts drawn by matplotlib, as SVG that is the same on every run."""
 
 import io
+import math
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,8 +11,9 @@ import matplotlib.style
 import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from .chart import Chart, Series
 from .style import COLOURS
@@ -33,10 +36,12 @@ _MARKERS = "osD^v<>P"
 
 
 @contextmanager
-def styled_axes(width: float = 5.4, height: float = 3.6) -> Iterator[Axes]:
+def styled_axes(
+    width: float = 5.4, height: float = 3.6, *, layout: str | None = "constrained"
+) -> Iterator[Axes]:
     """The axes of a new figure, `width` by `height` inches. Draw and call `svg` inside the block."""
     with matplotlib.style.context(["default", _STYLE]):
-        yield Figure((width, height), layout="constrained").add_subplot()
+        yield Figure((width, height), layout=layout).add_subplot()
 
 
 def svg(axes: Axes, name: str) -> Markup:
@@ -53,9 +58,9 @@ def svg(axes: Axes, name: str) -> Markup:
 
 def chart_svg(chart: Chart, name: str) -> Markup:
     """Draw `chart` as an <svg> element."""
-    with styled_axes() as axes:
-        axes.set(xlabel=chart.x, ylabel=chart.y)
-        axes.set_title(chart.title, wrap=True)
+    labels = [series.label for series in chart.series if series.label] if len(chart.series) > 1 else []
+    columns = max(1, min(4, 75 // (max(map(len, labels), default=0) + 7)))
+    with _framed_axes(chart, math.ceil(len(labels) / columns)) as axes:
         bars = [series for series in chart.series if series.style == "bars"]
         for number, series in enumerate(chart.series):
             _draw(axes, series, number, bars)
@@ -69,21 +74,45 @@ def chart_svg(chart: Chart, name: str) -> Markup:
         for axis, logarithmic in ((axes.xaxis, chart.log_x), (axes.yaxis, chart.log_y)):
             if logarithmic and axis.get_data_interval()[1] > 0:
                 axes.set(**{f"{axis.axis_name}scale": "log"})
-                low, high = axis.get_view_interval()
-                axis.set_major_formatter(FuncFormatter(_power))
-                axis.set_minor_formatter(FuncFormatter(_power) if high < 8 * low else NullFormatter())
+                _tick_log_axis(axis)
         if chart.ticks:
             axes.set_xticks(range(len(chart.ticks)), chart.ticks, rotation=20, ha="right")
-        if len(chart.series) > 1:
-            longest = max(len(series.label) for series in chart.series)
-            axes.figure.legend(loc="outside lower center", ncols=max(1, min(4, 75 // (longest + 7))))
+        if labels:
+            axes.figure.legend(loc="lower center", ncols=columns)
         return svg(axes, name)
+
+
+@contextmanager
+def _framed_axes(chart: Chart, legend_rows: int) -> Iterator[Axes]:
+    """Titled axes with margins worked out in inches. Letting matplotlib measure them is four times slower."""
+    title = [line for part in chart.title.splitlines() for line in textwrap.wrap(part, 62)]
+    left, width, height, ticks = 0.8, 4.4, 2.6, 0.65 if chart.ticks else 0.3
+    bottom, top = ticks + 0.3 + 0.19 * legend_rows, 0.15 + 0.17 * len(title)
+    with styled_axes(left + width + 0.2, bottom + height + top, layout=None) as axes:
+        across, up = axes.figure.bbox.size / axes.figure.dpi
+        axes.set_position((left / across, bottom / up, width / across, height / up))
+        axes.set_title("\n".join(title), y=1)
+        axes.set(xlabel=chart.x, ylabel=chart.y)
+        axes.xaxis.set_label_coords(0.5, -ticks / height)
+        axes.yaxis.set_label_coords(-0.6 / width, 0.5)
+        yield axes
+
+
+def _tick_log_axis(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    if high < 4 * low:
+        axis.set_major_locator(MaxNLocator(5))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 200 * low else (1,), numticks=8))
+    axis.set_major_formatter(FuncFormatter(_power))
+    axis.set_minor_locator(NullLocator())  # minor ticks would triple the time to draw
 
 
 def _power(value: float, _position: int) -> str:
     if 1e-3 <= value <= 1e4:
         return f"{value:g}"
-    mantissa, exponent = f"{value:.0e}".split("e")
+    mantissa, exponent = f"{value:.2e}".split("e")
+    mantissa = f"{float(mantissa):g}"
     return f"{'' if mantissa == '1' else mantissa + '·'}10{str(int(exponent)).translate(_SUPERSCRIPTS)}"
 
 

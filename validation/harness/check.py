@@ -14,6 +14,8 @@ from rbalign.report.chart import Chart, Series
 from . import comparisons, statistics
 from .records import Finding, Record, Verdict, Violation, to_number
 
+__tracebackhide__ = True  # a failure should point at the check
+
 SCALES = {"quick": 0.1, "default": 1.0, "deep": 10.0}
 _FEWEST_SAMPLES = 64  # below about 28, no outcome at all is rare enough to reject
 

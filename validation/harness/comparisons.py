@@ -86,8 +86,8 @@ def merge(old: Finding, new: Finding) -> Finding:
 
     def interest(finding: Finding) -> tuple[bool, bool, float]:
         slack = finding.slack if isinstance(finding.slack, float) else np.inf
-        if finding.relation != "=" and isinstance(finding.bound, float) and finding.bound:
-            slack /= abs(finding.bound)
+        if finding.relation != "=" and isinstance(finding.bound, float):
+            slack = slack / abs(finding.bound) if finding.bound else np.inf
         return finding.verdict == Verdict.VIOLATED, finding.verdict != Verdict.VACUOUS, -slack
 
     kept = max(new, old, key=interest)

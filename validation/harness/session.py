@@ -78,7 +78,8 @@ class Run:
             record.seconds += call.duration
             if call.excinfo:
                 notes = getattr(call.excinfo.value, "__notes__", [])
-                record.message = "\n".join([call.excinfo.exconly(tryshort=True).split("\n")[0], *notes])
+                kind = "" if call.excinfo.errisinstance(Violation) else f"{call.excinfo.typename}: "
+                record.message = "\n".join([f"{kind}{call.excinfo.value}", *notes])
             if report.failed and call.excinfo:
                 violated = self._is_violation(call.excinfo)
                 record.verdict, record.crashed = (
@@ -120,7 +121,7 @@ class Run:
         if not option("results_only"):
             from ..report.write import write_report  # loads matplotlib
 
-            write_report(results, self.folder)
+            write_report(results, self.folder, option("workers"))
             self.report = self.folder / "index.html"
         if self.problems and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED

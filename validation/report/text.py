@@ -11,6 +11,7 @@ from ..harness.records import Finding, Number, Verdict
 FILTERS = ["figure", "markdown", "sensitivity", "slug", "stable", "tone", "typeset"]  # for the templates
 
 _PIECES = re.compile(r"(\$\$.+?\$\$|\$.+?\$|`.+?`)", re.DOTALL)
+_PUNCTUATED = re.compile(r'<math display="inline">(?:(?!</math>).)*</math>[,.;:]')
 # Browsers space bars and slashes as relations, and leave no space after a function's name. TeX does not.
 _SPACING = [
     (
@@ -45,7 +46,7 @@ def mathml(tex: str, display: str = "inline") -> Markup | None:
 
 
 def typeset(text: str) -> Markup:
-    """HTML for prose with $inline$ and $$displayed$$ formulas and `code`. Bad TeX is shown as it was written."""
+    """HTML for prose with $inline$ and $$displayed$$ formulas and `code`. Bad TeX is left as written."""
     html = Markup()
     for number, piece in enumerate(_PIECES.split(text)):
         if number % 2 == 0:
@@ -56,11 +57,7 @@ def typeset(text: str) -> Markup:
             formula = mathml(piece.strip("$"), "block" if piece.startswith("$$") else "inline")
             html += formula or Markup('<code class="tex">{}</code>').format(piece)
     # A line may break after a formula, which would strand its punctuation.
-    return Markup(
-        re.sub(
-            r'(<math display="inline">(?:(?!</math>).)*</math>[,.;:])', r'<span class="whole">\1</span>', html
-        )
-    )
+    return Markup(_PUNCTUATED.sub(r'<span class="whole">\g<0></span>', str(html)))
 
 
 def markdown(text: str) -> str:

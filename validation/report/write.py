@@ -1,12 +1,15 @@
 """index.html and README.md, which show the same content."""
 
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+import joblib
 from markupsafe import Markup
 
+from rbalign.experiments.blocks import worker_pool
 from rbalign.report.chart import Chart
 from rbalign.report.plots import chart_svg
 from rbalign.report.style import templates
@@ -20,6 +23,8 @@ from .experiments import experiments
 
 Part = TypeVar("Part")
 
+_FEW_CHARTS = 25  # are drawn sooner than other processes start
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -30,7 +35,7 @@ class Picture:
     svg: Markup
 
 
-def write_report(results: Results, folder: Path) -> None:
+def write_report(results: Results, folder: Path, workers: int | None = None) -> None:
     """Write index.html, README.md and the figures that README.md shows."""
     omissions: list[str] = []
 
@@ -42,13 +47,11 @@ def write_report(results: Results, folder: Path) -> None:
             omissions.append(f"{name} could not be made: {type(error).__name__}: {error}")
             return []
 
-    def pictures(name: str, charts: Callable[[], list[Chart]]) -> list[Picture]:
-        return guarded(f"A figure of {name}", lambda: _draw(text.slug(name), charts()))
-
     verdicts, outcomes = results.verdicts, stored_outcomes()
     shown = guarded("The experiments", experiments)
-    drawn = {name: pictures(name, lambda name=name: _charts(results.of(name))) for name in verdicts}  # type: ignore[misc]
-    drawn |= {experiment.name: pictures(experiment.name, experiment.charts) for experiment in shown}
+    charts = {name: _charts(results.of(name)) for name in verdicts}
+    charts |= {each.name: guarded(f"The figure {each.name}", each.charts) for each in shown}
+    drawn = _draw_all(charts, workers)
     context: dict[str, Any] = {
         "results": results,
         "verdicts": verdicts,
@@ -89,11 +92,24 @@ def _failed(record: Record) -> bool:
 
 
 def _charts(records: list[Record]) -> list[Chart]:
-    return [chart for record in records for chart in record.charts]
-
-
-def _draw(stem: str, charts: list[Chart]) -> list[Picture]:
-    names = [f"{stem}-{number}" for number in range(1, len(charts) + 1)]
+    """The records' charts. Those that share a title are told apart by their parameters."""
+    titles = Counter(chart.title for record in records for chart in record.charts)
     return [
-        Picture(name, chart.title, chart_svg(chart, name)) for name, chart in zip(names, charts, strict=True)
+        replace(chart, title=f"{chart.title}\n{record.setting}") if titles[chart.title] > 1 else chart
+        for record in records
+        for chart in record.charts
     ]
+
+
+def _draw_all(charts: dict[str, list[Chart]], workers: int | None) -> dict[str, list[Picture]]:
+    jobs = [
+        (part, f"{text.slug(part)}-{number}", chart)
+        for part, some in charts.items()
+        for number, chart in enumerate(some, 1)
+    ]
+    with worker_pool(workers=workers if len(jobs) > _FEW_CHARTS else 1):
+        svgs = joblib.Parallel()(joblib.delayed(chart_svg)(chart, name) for _, name, chart in jobs)
+    drawn: dict[str, list[Picture]] = {part: [] for part in charts}
+    for (part, name, chart), svg in zip(jobs, svgs, strict=True):
+        drawn[part].append(Picture(name, chart.title, svg))
+    return drawn
