@@ -136,6 +136,12 @@ def test_false_statements_are_violations(state):
         state(new_check())
 
 
+def test_random_cases_are_not_called_exact():
+    check = new_check()
+    check.at_most("x", check.rng.random(10), 1)
+    assert check.record.findings[0].verdict == Verdict.CONSISTENT
+
+
 def test_nothing_to_compare_is_an_error():
     with pytest.raises(ValueError, match="nothing to compare"):
         new_check().at_most("x", [], 1)

@@ -4,8 +4,6 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import matplotlib.style
 import numpy as np
@@ -35,32 +33,13 @@ _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKERS = "osD^v<>P"
 
 
-@contextmanager
-def styled_axes(
-    width: float = 5.4, height: float = 3.6, *, layout: str | None = "constrained"
-) -> Iterator[Axes]:
-    """The axes of a new figure, `width` by `height` inches. Draw and call `svg` inside the block."""
-    with matplotlib.style.context(["default", _STYLE]):
-        yield Figure((width, height), layout=layout).add_subplot()
-
-
-def svg(axes: Axes, name: str) -> Markup:
-    """The figure as an <svg> element, for a page or a file. `name` must differ between a page's figures."""
-    text = io.StringIO()
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    with matplotlib.rc_context({"svg.hashsalt": name}):
-        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-    element = text.getvalue()[text.getvalue().index("<svg") :]
-    element = re.sub(r'<g id="[\w.]+"', "<g", element)  # every figure numbers its groups from 1
-    return Markup(re.sub(r"font-family: [^;\"]*", "font-family: 'DejaVu Sans', sans-serif", element))
-
-
 def chart_svg(chart: Chart, name: str) -> Markup:
-    """Draw `chart` as an <svg> element."""
+    """Draw `chart` as an <svg> element, for a page or a file. `name` must differ between a page's charts."""
     labels = [series.label for series in chart.series if series.label] if len(chart.series) > 1 else []
     columns = max(1, min(4, 75 // (max(map(len, labels), default=0) + 7)))
-    with _framed_axes(chart, math.ceil(len(labels) / columns)) as axes:
+    with matplotlib.style.context(["default", _STYLE, {"svg.hashsalt": name}]):
+        figure = Figure()
+        axes = _framed_axes(figure, chart, math.ceil(len(labels) / columns))
         bars = [series for series in chart.series if series.style == "bars"]
         for number, series in enumerate(chart.series):
             _draw(axes, series, number, bars)
@@ -78,24 +57,31 @@ def chart_svg(chart: Chart, name: str) -> Markup:
         if chart.ticks:
             axes.set_xticks(range(len(chart.ticks)), chart.ticks, rotation=20, ha="right")
         if labels:
-            axes.figure.legend(loc="lower center", ncols=columns)
-        return svg(axes, name)
+            figure.legend(loc="lower center", ncols=columns)
+        return _svg(figure)
 
 
-@contextmanager
-def _framed_axes(chart: Chart, legend_rows: int) -> Iterator[Axes]:
+def _svg(figure: Figure) -> Markup:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    element = text.getvalue()[text.getvalue().index("<svg") :]
+    element = re.sub(r'<g id="[\w.]+"', "<g", element)  # every figure numbers its groups from 1
+    return Markup(re.sub(r"font-family: [^;\"]*", "font-family: 'DejaVu Sans', sans-serif", element))
+
+
+def _framed_axes(figure: Figure, chart: Chart, legend_rows: int) -> Axes:
     """Titled axes with margins worked out in inches. Letting matplotlib measure them is four times slower."""
     title = [line for part in chart.title.splitlines() for line in textwrap.wrap(part, 62)]
     left, width, height, ticks = 0.8, 4.4, 2.6, 0.65 if chart.ticks else 0.3
     bottom, top = ticks + 0.3 + 0.19 * legend_rows, 0.15 + 0.17 * len(title)
-    with styled_axes(left + width + 0.2, bottom + height + top, layout=None) as axes:
-        across, up = axes.figure.bbox.size / axes.figure.dpi
-        axes.set_position((left / across, bottom / up, width / across, height / up))
-        axes.set_title("\n".join(title), y=1)
-        axes.set(xlabel=chart.x, ylabel=chart.y)
-        axes.xaxis.set_label_coords(0.5, -ticks / height)
-        axes.yaxis.set_label_coords(-0.6 / width, 0.5)
-        yield axes
+    across, up = left + width + 0.2, bottom + height + top
+    figure.set_size_inches(across, up)
+    axes = figure.add_axes((left / across, bottom / up, width / across, height / up))
+    axes.set_title("\n".join(title), y=1)
+    axes.set(xlabel=chart.x, ylabel=chart.y)
+    axes.xaxis.set_label_coords(0.5, -ticks / height)
+    axes.yaxis.set_label_coords(-0.6 / width, 0.5)
+    return axes
 
 
 def _tick_log_axis(axis: Axis) -> None:

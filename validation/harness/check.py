@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, Literal
 
+import hypothesis
 import numpy as np
 import pytest
 from numpy.typing import ArrayLike, NDArray
@@ -36,8 +38,12 @@ class Check:
 
     def __init__(self, record: Record, *, size: str, seed: int, alpha: float = statistics.ALPHA) -> None:
         self.record, self.size, self.seed, self.alpha = record, size, seed, alpha
-        self.rng = block_rng(seed, record.id)
         self._samples_drawn = self._tests_made = 0
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """A seeded generator for the cases of computed findings."""
+        return block_rng(self.seed, self.record.id)
 
     def sized(self, quick: Any, default: Any, deep: Any = None) -> Any:
         """The value for this run's size, such as the range of an enumeration."""
@@ -188,6 +194,8 @@ class Check:
         self._tests_made += finding.alpha > 0
         if self._tests_made > self.record.tests:
             raise RuntimeError(f"the check declares tests={self.record.tests} and makes more")
+        if finding.verdict == Verdict.EXACT and self._on_chosen_cases():
+            finding.verdict, finding.method = Verdict.CONSISTENT, "computed on random cases"
         findings = self.record.findings
         same = (i for i, old in enumerate(findings) if old.label == finding.label and not old.alpha)
         if (index := next(same, None)) is None or finding.alpha:
@@ -198,6 +206,10 @@ class Check:
             found = f"found {finding.estimate}, claimed {finding.relation} {finding.bound}"
             parts = (self.record.claim, finding.label, found if finding.relation else "false", str(detail))
             raise Violation(": ".join(filter(None, parts)))
+
+    def _on_chosen_cases(self) -> bool:
+        """Cases that are drawn, or picked by hypothesis, are not all the cases of a range."""
+        return "rng" in vars(self) or self._samples_drawn > 0 or hypothesis.currently_in_test_context()
 
     def _scaled(self, count: int) -> int:
         return max(math.ceil(count * SCALES[self.size]), min(count, _FEWEST_SAMPLES))

@@ -4,7 +4,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import hypothesis
 import numpy as np
 from numpy.typing import NDArray
 
@@ -96,10 +95,7 @@ def merge(old: Finding, new: Finding) -> Finding:
 
 
 def _finding(label: str, good: bool, cases: int, **fields: Any) -> Finding:
-    # Cases that hypothesis picks are not all the cases of a range, so they are never called exact.
-    searched = hypothesis.currently_in_test_context()
-    verdict = Verdict.VIOLATED if not good else Verdict.CONSISTENT if searched else Verdict.EXACT
-    return Finding(label, verdict, "property search" if searched else "computed", cases, **fields)
+    return Finding(label, Verdict.EXACT if good else Verdict.VIOLATED, "computed", cases, **fields)
 
 
 def _flatten(label: str, first: Any, second: Any) -> tuple[NDArray[Any], NDArray[Any]]:

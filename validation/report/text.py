@@ -93,7 +93,7 @@ def sensitivity(finding: Finding) -> str:
         return f"tolerance {finding.tolerance:.1g}"
     if finding.relation in ("≤", "<", "≥", ">") and finding.verdict != Verdict.VACUOUS:
         return f"slack {figure(finding.slack, 2)}"
-    return ""
+    return "any difference" if finding.relation == "=" else ""
 
 
 def tone(verdict: Verdict) -> str:
