@@ -4,8 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,9 @@ from ..graphs.sampler import Pair, correlated_pair
 from . import families
 from .blocks import block_rng
 from .methods import resolve
+
+_WARM_UP_VERTICES = 1000
+_warmed: set[str] = set()  # the methods that this process has run
 
 #: Each makes a pair from n, the mean degree, the correlation and a generator.
 FAMILIES: dict[str, Callable[[int, float, float, np.random.Generator], Pair]] = {
@@ -89,7 +91,7 @@ def run_trial(method: str, instance: Instance, seed: int = 0, *, warm: bool = Tr
     try:
         aligner, pair = resolve(method), instance.pair()
         if warm:
-            _warm(method)
+            _warm(method, instance)
         began = time.perf_counter()
         found = aligner(
             pair, {"mean_degree": instance.mean_degree, "correlation": instance.correlation}, seed
@@ -115,7 +117,8 @@ def run_trial(method: str, instance: Instance, seed: int = 0, *, warm: bool = Tr
     )
 
 
-@cache
-def _warm(method: str) -> None:
-    with suppress(InputError):  # the options may suit only the real pairs
-        run_trial(method, Instance("erdos-renyi", 150, 3, 0.9), warm=False)
+def _warm(method: str, like: Instance) -> None:
+    if method not in _warmed:
+        _warmed.add(method)
+        with suppress(InputError):  # the parameters may suit only the real size
+            run_trial(method, replace(like, n=min(like.n, _WARM_UP_VERTICES), repeat=-1), warm=False)

@@ -19,6 +19,7 @@ from rbalign.report.chart import Chart, Series
 from rbalign.theory.otter import otter_constant
 
 _DATA = Path(__file__).parent.parent / "data"
+_RBALIGN = {"rank": "RBAlign", "rank,target=100": "with 100 rows"}
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,15 @@ def _phase(trials: list[Trial]) -> list[Chart]:
 def _ladder(trials: list[Trial]) -> list[Chart]:
     from rbalign.engine.ladder import RUNGS
 
-    rungs, series = ["rank", *RUNGS], []
+    rungs, series = [*_RBALIGN, *RUNGS], []
     for correlation, some in sorted(grouped(trials, lambda trial: trial.instance.correlation).items()):
-        steps = grouped(some, lambda trial: rungs.index(trial.method.partition(",")[0]))
+        steps = grouped(some, lambda trial: rungs.index(trial.method))
         values = [[trial.accuracy for trial in step] for step in steps.values()]
         means, lows, highs = ([summary(each) for each in values] for summary in (np.mean, np.min, np.max))
         series.append(Series(f"s = {correlation:g}", list(steps), means, "bars", lows, highs))
     first = trials[0].instance
     title = f"From RBAlign to the engine, n = {first.n}, λ = {first.mean_degree:g}"
-    return [Chart(title, "", "accuracy (mean and range)", series, ticks=["RBAlign", *RUNGS])]
+    return [Chart(title, "", "accuracy (mean and range)", series, ticks=[*_RBALIGN.values(), *RUNGS])]
 
 
 def _scaling(trials: list[Trial]) -> list[Chart]:
@@ -91,6 +92,7 @@ def experiments() -> list[Experiment]:
     """The three experiments."""
     from rbalign.engine.ladder import RUNGS
 
+    rungs = ",".join([*_RBALIGN, *RUNGS])
     return [
         Experiment(
             "phase",
@@ -103,8 +105,9 @@ def experiments() -> list[Experiment]:
         Experiment(
             "ladder",
             "From the paper's algorithm to the engine",
-            "RBAlign, then each of the engine's changes added to those before it, on the same pairs.",
-            [f"--method rank,{','.join(RUNGS)} -n 500 --mean-degree 3 --correlation 0.8,0.9,1 --repeats 3"],
+            "RBAlign at depth 2, first with the paper's target, which it cannot reach here, and then with one "
+            "that it can. Each later step adds one of the engine's changes. All run on the same pairs.",
+            [f"--method {rungs} -n 500 --mean-degree 3 --correlation 0.8,0.9,1 --repeats 3"],
             _ladder,
         ),
         Experiment(
