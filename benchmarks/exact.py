@@ -47,8 +47,8 @@ def rank(n, mean_degree, correlation, depth, target):
     found, seconds = timed(run, pair.A, pair.B, depth=depth, target=target)
     matched, peak = found.alignment(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     return (
-        f"RBAlign on CER({n:,}, {mean_degree}, {correlation}) at depth {depth}: {seconds:.2f} s, {peak:.2f} GB, "
-        f"{found.rows:,} of {found.target:,} rows, {len(matched):,} matches, "
+        f"RBAlign on CER({n:,}, {mean_degree}, {correlation}) at depth {depth}: {seconds:.2f} s, "
+        f"{peak:.2f} GB, {found.rows:,} of {found.target:,} rows, {len(matched):,} matches, "
         f"precision {precision(matched, pair.truth):.3f}"
     )
 

@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import expit
 
 import rbalign
 from rbalign.paper.greedy import greedy_matching
@@ -75,7 +74,7 @@ def test_greedy_matching_equals_its_twin(check):
 
 @claim("Algorithm 1", repairs="E4")
 def test_tbalign_equals_its_pseudocode(check):
-    r"""TBAlign gives the matrix of Algorithm 1, also when $\theta^*$ and $\kappa^*$ fall on a pair's own key."""
+    r"""TBAlign gives the matrix of Algorithm 1, also when $\theta^*$ and $\kappa^*$ equal a pair's key."""
     for case in _cases(check):
         keys = sorted(set(case.twin.keys.values()), reverse=True) or [(0, 0)]
         picked = [keys[k] for k in check.rng.integers(0, len(keys), 2)]
@@ -83,7 +82,10 @@ def test_tbalign_equals_its_pseudocode(check):
         for theta, kappa in (-math.inf, 0), (-1e6, 1), (picked[0][0] + 1e-10, 0), *picked, *below:
             found = case.threshold(theta, kappa)
             _same_output(check, found, case.twin.tbalign(theta, kappa), (case, theta, kappa))
-        check.equal("the threshold is reported", found.log_threshold, theta)
+        again = case.threshold(theta, kappa, target=2)
+        check.equal(
+            "threshold and target", [again.log_threshold, again.reached_target], [theta, found.rows >= 2]
+        )
 
 
 @claim("Algorithm 2", repairs="E3")
@@ -96,7 +98,10 @@ def test_rbalign_equals_its_pseudocode(check):
             _same_output(check, found, expected, (case, target))
             check.equal("target reached", found.reached_target, last is not None, detail=(case, target))
             check.equal("last weight", found.log_threshold, case.twin.keys[last][0] if last else -math.inf)
-        check.equal("highest reachable target", found.reachable_target, most, detail=case)
+        missed = case.rank(most + 1)
+        check.equal("highest reachable target", missed.reachable_target, most, detail=case)
+        advice = f"can be reached is {most};" if most else "No target can be reached"
+        check.holds("the explanation names it", advice in missed.explanation, detail=missed.explanation)
 
 
 @claim("Algorithm 2", repairs="E2")
@@ -137,11 +142,17 @@ def test_rank_is_not_determined_by_the_paper(check):
 
 @claim("Algorithm 2")
 def test_confidence_is_the_posterior_of_the_witnesses(check):
-    r"""A match's odds are $(s / \lambda)^3 / n$ times its three ratios, less what its other neighbours take away."""
-    legs = [[(0, 1, 1), (0, 1, 1, 0)], [(0, 0, 1), (0, 0, 1)], [(1, 1, 1), (1, 1, 1)]]
-    for (first, second), twins in zip(legs, (1, 3, 1), strict=True):
+    r"""A match's odds are $(s / \lambda)^3 / n$ times its three ratios, shared among its ties.
+
+    They fall further if the two vertices' other neighbours differ in number. They are 0 if $L$ had no say.
+    """
+    for first, second, twins in [
+        ((0, 1, 1), (0, 1, 1, 0), (1, 1)),
+        ((0, 0, 1), (0, 0, 1), (3, 1)),
+        ((1, 1, 1), (1, 1, 1), (1, 2)),
+    ]:
         graphs = []
-        for lengths, copies in (first, twins), (second, 1):
+        for lengths, copies in zip((first, second), twins, strict=True):
             spider = nx.star_graph(len(lengths))
             for leg, length in enumerate(lengths, 1):  # at depth 1, only the number of leaves on a leg counts
                 spider.add_edges_from([(leg, len(spider) + k) for k in range(length)])
@@ -150,10 +161,14 @@ def test_confidence_is_the_posterior_of_the_witnesses(check):
         odds = mp.fprod(literal_ratio(star, star, 2, 0.99, 1) * 0.99 / 2 for star in stars) / len(graphs[1])
         odds *= min(1, literal_ratio([], [[]] * (len(second) - 3), 2, 0.99, 1))
         matched = rbalign.rank_align(*graphs, mean_degree=2, correlation=0.99, depth=1, target=1).alignment()
-        centre = matched.confidence[matched.indices_B == 0]
         check.equal(
-            "confidence", centre, [expit(float(mp.log(odds))) / twins], rel=1e-5, detail=(first, second)
+            "confidence",
+            matched.confidence,
+            [float(odds / (1 + odds)) / max(twins)],
+            rel=1e-5,
+            detail=(first, second),
         )
+    check.equal("when M was filled", Case.copies(nx.star_graph(3)).rank(2).alignment().confidence, [0])
 
 
 def _whole_table(n, correlation):
@@ -176,7 +191,7 @@ def _whole_table(n, correlation):
 @claim("Algorithm 2")
 @pytest.mark.parametrize("correlation", [0.9, 1])
 def test_streaming_equals_the_whole_table(check, correlation):
-    """On a pair that takes many blocks and passes, both algorithms equal a run down the whole sorted table."""
+    """On a pair that takes many blocks and passes, both algorithms equal a run down the sorted table."""
     pair, model, (ends_a, ends_b), (ids_a, ids_b), table = _whole_table(check.sized(400, 1300), correlation)
     found = rbalign.rank_align(pair.A, pair.B, **model, target=pair.A.shape[0] // 6)
     last = found.log_threshold

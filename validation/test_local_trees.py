@@ -48,7 +48,7 @@ def test_local_trees_of_every_small_graph(check, depth):
 
 @claim("Definition 1")
 def test_local_trees_at_any_pair_of_vertices(check):
-    """The search also gives whole balls, and the trees of Section V-C, where the removed vertex is anywhere."""
+    """The search also gives whole balls, and the trees of Section V-C, with any vertex removed."""
     graph = nx.gnm_random_graph(30, 36, seed=int(check.rng.integers(2**32)))
     pairs = [(w, u) for w, u in product(graph, repeat=2) if w != u]
     roots, removed = np.transpose(pairs)
@@ -75,7 +75,7 @@ def test_local_trees_of_a_large_graph(check):
 
 @claim("Definition 1", erratum="E5")
 def test_readings_of_the_cap_differ(check):
-    r"""On a path with $\tau = 1$, the tree at the second vertex has one child at each vertex, and a degree of 2."""
+    r"""On a path with $\tau = 1$, a local tree can have one child at each vertex and a vertex of degree 2."""
     path = nx.path_graph(4)
     tree = local_trees(matrix_of(path), depth=2, max_children=1).as_lists()[0]
     check.holds("kept if the cap counts children", tree == [[[]]], detail=tree)

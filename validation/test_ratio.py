@@ -85,7 +85,7 @@ def test_ratio_is_p_over_q(check, likelihood, correlation, depth):
 
 @claim("Recursion (7)")
 def test_ratio_equals_the_literal_sum(check, likelihood):
-    """The ratio equals the sum over injections as printed, is symmetric, and ignores the order of children."""
+    """The ratio equals the printed sum over injections, is symmetric, and ignores the order of children."""
 
     @given(
         t1=trees(),
@@ -167,12 +167,12 @@ def _caterpillar(length, legs):
 
 
 EXTREMES = {
-    "stars": (star(400), star(300), 3, 0.9, 1),
+    "stars": (star(400), star(60), 1e-5, 0.9, 1),
     "ten kinds": ([star(k) for k in range(10)], [star(k) for k in (*range(2, 11), 2, 2)], 4, 0.8, 2),
     "repeats": ([star(k % 3) for k in range(19)], [star(k % 4) for k in range(14)], 15, 0.7, 2),
     "hundreds of leaves": ([*star(190), EDGE], [*star(175), star(2)], 2, 0.9, 2),
-    "one partner for two": ([star(200), star(199), []], [star(200), [], [], EDGE], 1, 0.99, 2),
-    "one partner for many": ([star(150)] * 3 + [EDGE] * 2, [star(150), *star(7), EDGE, EDGE], 1, 0.999, 2),
+    "one partner for two": ([star(40), star(39), []], [star(40), [], [], EDGE], 1e-9, 0.99, 2),
+    "one partner for many": ([star(30)] * 3 + [EDGE] * 2, [star(30), *star(7), EDGE, EDGE], 1e-9, 0.999, 2),
     "deep": (_caterpillar(60, 2), _caterpillar(58, 2), 20, 0.95, 70),
 }
 
@@ -185,6 +185,17 @@ def test_ratio_of_extreme_trees(check, name):
     model = {"mean_degree": mean_degree, "correlation": correlation, "depth": depth}
     found = [log_likelihood_ratio(t1, t2, **model), *log_likelihood_ratios([t1, t2], [t2, t1], **model)]
     check.equal("log L", found, log(bushy_ratio(t1, t2, **model)), abs=1e-12, rel=1e-13)
+
+
+@claim("Recursion (7)")
+def test_ratio_where_terms_underflow(check):
+    """The ratio stays exact as the weights of the matchings drift apart by more than a float's range."""
+    t1, t2 = [star(3), star(3), []], [star(3), [], [], EDGE, EDGE]
+    for mean_degree in np.logspace(-60, -200, check.sized(40, 141)):
+        model = {"mean_degree": mean_degree, "correlation": 0.9, "depth": 2}
+        check.equal(
+            "log L", log_likelihood_ratio(t1, t2, **model), log(bushy_ratio(t1, t2, **model)), rel=1e-14
+        )
 
 
 @claim("Recursion (7)")

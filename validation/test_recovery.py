@@ -43,8 +43,8 @@ def _near_high_degree(graph, depth, tau):
 def test_cap_costs_only_rows_near_high_degrees(check):
     """The cap on children removes only matches near a vertex of high degree, as (23) to (25) say.
 
-    The proposition is asymptotic. These are the finite steps of its proof, on pairs from the model and on small
-    bushy graphs. The matrix also shrinks as the threshold rises.
+    The proposition is asymptotic. These are the finite steps of its proof, on pairs from the model and on
+    small bushy graphs. The matrix also shrinks as the threshold rises.
     """
     model = (Case.sampled(300, 2, 0.95, check.rng, depth=2) for _ in range(check.sized(1, 4, 40)))
     for case in *_cases(check, 40), *model:
@@ -82,7 +82,7 @@ def test_best_threshold(check):
 
 @claim("Proposition 1")
 def test_count_in_proposition_1(check):
-    r"""The count in (2) is $n - 3 n \exp(-(\log n)^{\alpha / 2} / 2)$, positive from $\log n = 23.3$ at $\alpha = 1/2$."""
+    r"""The count in (2) is as printed, and at $\alpha = 1/2$ it turns positive at $\log n = 23.3$."""
     for n, alpha in product([4, 10**3, 10**12, 10**40], [0.2, 0.5, 0.9]):
         printed = n - 3 * n * mp.exp(-(mp.log(n) ** (mp.mpf(alpha) / 2)) / 2)
         check.equal("right side of (2)", good_rows_bound(n, alpha), float(printed), rel=1e-12)
@@ -91,7 +91,7 @@ def test_count_in_proposition_1(check):
 
 @claim("Lemma 1", repairs="E2")
 def test_rank_matches_lie_within_threshold_matches(check):
-    """If TBAlign has at least the target's number of rows, RBAlign has exactly that many, all within TBAlign's."""
+    """If TBAlign reaches the target, RBAlign has exactly that many rows, and no match that TBAlign lacks."""
     for case in _cases(check, 50):
         for theta, kappa in _some_keys(check, case, 4):
             wide = case.threshold(theta, kappa)
@@ -141,8 +141,8 @@ def test_good_rows_of_rbalign(check):
 def test_theorem_1_end_to_end(check):
     r"""At $n = 100000$, $\lambda = 7$, $s = 1$, $d = 2$ with no cap, RBAlign reaches the paper's own target.
 
-    (4) to (6) are asserted on this instance, against TBAlign at $\log \theta = 7.5$. The share of good rows is an
-    illustration. A quick run uses a smaller pair and a lower target.
+    (4) to (6) are asserted on this instance, against TBAlign at $\log \theta = 7.5$. The share of good rows
+    is an illustration. A quick run uses a smaller pair and a lower target.
     """
     n, mean_degree, target = check.sized((10_000, 5, 3000), (100_000, 7, None))
     pair = rbalign.correlated_pair(n, mean_degree, 1, rng=check.rng)
@@ -158,7 +158,7 @@ def test_theorem_1_end_to_end(check):
 
 @claim("Remark 1")
 def test_rounding_at_most_doubles_the_errors(check):
-    """For every 4 by 4 matrix with $b$ rows that are not good, the rounding keeps $4 - 2 b$ true matches or more."""
+    """Rounding any 4 by 4 matrix with $b$ rows that are not good keeps at least $4 - 2 b$ true matches."""
     n = check.sized(3, 4)
     matrices = (np.arange(2 ** (n * n))[:, None] >> np.arange(n * n) & 1).reshape(-1, n, n)
     which, i, j = np.nonzero(matrices)
@@ -183,13 +183,17 @@ def test_completion_is_a_permutation(check):
         check.holds("it extends the matching", all(full[u] == v for u, v in partner.items()))
         kept = sum(case.graphs[1].has_edge(partner.get(u), partner.get(w)) for u, w in case.graphs[0].edges)
         check.equal("conserved edges", matched.conserved_edges, kept)
+    named = rbalign.rank_align(
+        nx.star_graph("abcd"), nx.star_graph("wxyz"), mean_degree=2, correlation=1, depth=1
+    ).alignment()
+    check.holds("labels", named.mapping == {"a": "w"}, detail=named.mapping)
 
 
 @claim("Remark 2", repairs="E3")
 def test_rank_stops_within_the_threshold(check):
     r"""If $\Psi$ accepts the pair at which RBAlign stops, every match of RBAlign is one of TBAlign.
 
-    TBAlign is the line-by-line twin here. With that pair's class of ties rejected, it lies strictly within RBAlign.
+    TBAlign is the line-by-line twin here. Once it rejects that pair, it lies strictly within RBAlign.
     """
     for case in _cases(check, 60):
         for target in 1, 2, 4:
@@ -205,7 +209,7 @@ def test_rank_stops_within_the_threshold(check):
 
 @claim("Remark 2", erratum="E3")
 def test_remark_2_fails_at_a_tie(check):
-    r"""On two stars, RBAlign stops at the weight $\theta^*$ with a match that TBAlign rejects at $\kappa^* = 1$."""
+    r"""On two stars, RBAlign stops at weight $\theta^*$ with a match that $\kappa^* = 1$ denies TBAlign."""
     case = Case.copies(nx.star_graph(3))
     found, theta = case.rank(1), case.mean_degree * case.correlation
     check.equal("last weight of RBAlign", found.log_threshold, theta, abs=2**-30)
@@ -213,7 +217,7 @@ def test_remark_2_fails_at_a_tie(check):
 
 
 def _overlaps(case):
-    """The vertices u with no cycle near them in the union, and the pairs of non-empty trees that share a vertex."""
+    """The vertices with no cycle near them in the union, and the pairs of trees that share a vertex."""
     first, second = case.graphs
     back = dict(zip(case.truth, range(len(first)), strict=True))
     union = nx.compose(first, nx.relabel_nodes(second, back))
@@ -248,9 +252,7 @@ def test_overlapping_trees_give_no_false_match(check):
 def test_three_events_make_a_good_row(check):
     """Wherever the events (13), (14) and (15) hold, that row of TBAlign holds the true 1 alone."""
     legs = nx.star_graph(3)  # one instance that is sure to meet the premise
-    legs.add_edges_from(
-        [(1, 4), (2, 5), (2, 6), (3, 7), (3, 8), (3, 9), (3, 10), (1, 11), (1, 12), (1, 13), (1, 14)]
-    )
+    legs.add_edges_from((leg, 10 * leg + k) for leg in (1, 2, 3) for k in range(leg + 2))
     for case in Case.copies(legs, correlation=1), *_cases(check, 60, max_cycles=1):
         case = replace(case, max_children=None)
         clear, overlapping = _overlaps(case)

@@ -24,7 +24,7 @@ def _full_tree(depth, children):
 def test_cost_of_one_ratio(check):
     r"""On the largest trees that the cap allows, (7) takes at most $8 d \tau^{2d+2} (\tau!)^2$ operations.
 
-    The theorem is asymptotic, and this is the finite bound in its proof. The constant is that of a single edge.
+    The theorem is asymptotic, and this is the finite bound in its proof. The constant 8 is ours.
     """
     for depth, tau in (1, 1), (3, 1), (1, 2), (2, 2), (4, 2), (1, 3), (2, 3), (1, 4), (1, check.sized(4, 5)):
         count, tree = Counter(), _full_tree(depth, tau)

@@ -25,7 +25,7 @@ def test_tie_break_reference_values(check):
 @claim("Lemma 23", repairs="E6")
 @pytest.mark.parametrize("tau", [1, 2, 3])
 def test_tie_break_is_injective(check, tau):
-    r"""On all pairs of small trees with at most $\tau$ children at each vertex, $f$ is injective into $[0, 1)$."""
+    r"""On all pairs of small trees with at most $\tau$ children a vertex, $f$ is injective into $[0, 1)$."""
     small = trees_up_to(check.sized(6, 8, 9), max_children=tau)
     values = {tie_break(t1, t2, tau) for t1, t2 in product(small, repeat=2)}
     ordered = sorted(map(float, values))
@@ -37,7 +37,7 @@ def test_tie_break_is_injective(check, tau):
 
 @claim("Lemma 23", repairs="E6")
 def test_tie_break_decodes(check):
-    r"""The decoder of the proof recovers both trees, from a value with $|t| + |\tilde{t}| + 1$ digits at most.
+    r"""The decoder of the proof recovers both trees, from a value of $|t| + |\tilde{t}| + 1$ digits.
 
     The number of digits is what bounds the time that $f$ takes.
     """

@@ -49,7 +49,7 @@ def test_automorphisms_and_probabilities(check):
 
 @claim("Model")
 def test_canonical_forms(check):
-    """Trees share a code, or an id in a forest, exactly when they are isomorphic, and ids follow the codes."""
+    """Trees share a code, or an id in a forest, exactly when they are isomorphic, and ids follow codes."""
 
     @given(groups=st.lists(st.lists(trees(12), max_size=6), min_size=1, max_size=3), depth=st.integers(0, 5))
     def compare(groups, depth):
@@ -119,7 +119,7 @@ def test_correlated_trees_follow_p(check, mean_degree, correlation, depth):
 
 @claim("Model", tests=1)
 def test_independent_trees_follow_q(check):
-    r"""The sampler of independent pairs gives each pair of small trees the probability $p_t p_{\tilde{t}}$."""
+    r"""The sampler of independent pairs gives two small trees the probability $p_t p_{\tilde{t}}$."""
     small = trees_up_to(6, depth=3)
     single = np.array([tree_probability(tree, 0.9, 3) for tree in small], float)
     _check_pair_law(
@@ -136,7 +136,7 @@ def _leaves_at_the_cut(sampler, rng, count):
 @claim("Model", tests=1)
 @pytest.mark.parametrize("correlation", [None, 0.6])
 def test_deep_generations_follow_the_branching_law(check, correlation):
-    """Generation 5 of a Poisson tree, and of one tree of a correlated pair, has the branching process's law."""
+    """Generation 5 of a Poisson tree, and of one tree of a correlated pair, follows the branching law."""
     mean_degree, depth, sizes = 1.5, 5, np.arange(200)
     law = (sizes == 1).astype(float)
     for _ in range(depth):

@@ -1,7 +1,7 @@
 """Algorithm 2, RBAlign, without its sorted table.
 
-A pair of vertices turns to 1 at the rank of the third edge that GreedyMatching takes, and a row counts from its
-earliest pair. So the rows' earliest turns give the stopping rank, and M is the set of turns up to it.
+A pair of vertices turns to 1 at the rank of the third edge that GreedyMatching takes, and a row counts from
+its earliest pair. So the rows' earliest turns give the stopping rank, and M is the set of turns up to it.
 """
 
 import math
@@ -47,7 +47,7 @@ def rank_align(
     max_children : int, optional
         The paper's tau: a tree with more children at some vertex is empty (E5). None is no cap.
     target : int, optional
-        Stop at this many non-zero rows. The default is the paper's n - ceil(n / log n), for the smaller graph.
+        Stop at this many non-zero rows; by default the paper's n - ceil(n / log n), for the smaller graph.
     rng : int or numpy.random.Generator
         Orders the pairs that tie in both L and f.
     edge_guard : bool
@@ -68,8 +68,8 @@ def rank_align(
     Notes
     -----
     Pairs are ranked by log L rounded to a multiple of 2^-30, then by f, both downwards. Pairs that still tie
-    (E3) go by ``rng.permutation`` of A's directed edges in CSR order, then by the next one of B's. A pair with
-    L = 0 is never admitted (E2).
+    (E3) go by ``rng.permutation`` of A's directed edges in CSR order, then by the next one of B's. A pair
+    with L = 0 is never admitted (E2).
 
     Examples
     --------

@@ -38,7 +38,7 @@ class Losses:
         return (
             f"{self.of_degree_three:,} of {self.vertices:,} vertices have degree 3 or more; of their "
             f"{self.trees:,} local trees, cycles emptied {self.to_cycles:,} and the cap on children "
-            f"{self.to_cap:,}, which leaves {self.with_three_trees:,} vertices with the three trees a match needs"
+            f"{self.to_cap:,}, which leaves {self.with_three_trees:,} with the three trees a match needs"
         )
 
 

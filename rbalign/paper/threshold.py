@@ -82,4 +82,5 @@ def _break_ties(
         left, right = divmod(key, len(forest))
         return tie_break(forest[left], forest[right], tau)
 
-    return turns[~(tied & np.isin(keys, rising[: bisect_right(rising, kappa, key=f)]))]
+    rejected = rising[: bisect_right(rising, kappa, key=f)]
+    return np.delete(turns, tied & np.isin(keys, rejected))

@@ -24,7 +24,7 @@ _OFFER_STEPS = 100
 _PILOT = 32
 
 #: The moment at which a pair of classes turns to 1 in M. The third edge taken has the key (score, left,
-#: right): log L on the grid, then the ids of the two trees, whose order is that of f. It joins the copy number
+#: right): log L on the grid, then the ids of the two trees, whose order is that of f. It joins copy number
 #: `left_copy` of one tree to `right_copy` of the other, from 0. `evidence` sums log L over the three edges.
 TURN = np.dtype(
     [

@@ -105,4 +105,4 @@ def log_likelihood_table(
         return np.where(first.ids[:, None] == second.ids, logs[:, None], -math.inf)
     recursion = Recursion(first, mean_degree, correlation)
     table, slots = recursion.table(recursion.subtrees(first.ids), recursion.subtrees(second.ids))
-    return table[np.ix_(slots[0, first.ids], slots[1, second.ids])]
+    return np.asarray(table[np.ix_(slots[0, first.ids], slots[1, second.ids])])

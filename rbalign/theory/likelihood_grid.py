@@ -15,4 +15,4 @@ def on_grid(log_ratios: ArrayLike) -> NDArray[np.float64]:
     [0.2999999998137355, 0.2999999998137355, -inf]
     """
     with np.errstate(over="ignore"):
-        return np.rint(np.asarray(log_ratios, float) / GRID) * GRID
+        return np.asarray(np.rint(np.asarray(log_ratios, float) / GRID) * GRID)

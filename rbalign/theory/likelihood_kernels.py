@@ -284,10 +284,10 @@ def may_reach(
         for i in range(len(rows)):
             bounds[i] = 1.0
         for k in range(starts[b], starts[b + 1]):
-            y = np.uint64(slots[1, kinds[k]])
+            kind = _at(slots[1, kinds[k]])
             for _ in range(copies[k]):
                 for i in range(len(rows)):
-                    bounds[i] *= 1 + shares[i] * sums[y, i]
+                    bounds[i] *= 1 + shares[i] * sums[kind, i]
         for i in range(len(rows)):
             if not bounds[i] < limits[i]:
                 possible[i, j] = True

@@ -105,7 +105,7 @@ class Recursion:
         out = np.full((len(rows), len(columns)), -math.inf)
         if not fill_table(self.trees, self.model, below, slots, rows, columns, out, wanted, MAX_PAIR_STEPS):
             raise LimitError(
-                f"too bushy for the exact ratio: vertices with up to {self.trees.degrees[rows].max()} children "
+                f"too bushy for the exact ratio: vertices of up to {self.trees.degrees[rows].max()} children "
                 f"need more than the limit of {MAX_PAIR_STEPS:.0e} steps: {_ADVICE}"
             )
         return out

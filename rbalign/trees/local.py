@@ -116,7 +116,7 @@ def _search(
     for tree in range(len(roots)):
         root = roots[tree]
         if tree == 0 or root != roots[tree - 1]:
-            # Most steps look for edges in the last layer. If the whole ball is a tree, so is every part of it.
+            # Most steps look for edges in the last layer. If the whole ball is a tree, so are its parts.
             acyclic = False
             if tree + 2 < len(roots) and roots[tree + 2] == root:
                 outcome, _, taken = _explore(starts, neighbours, seen, queue, root, n, depth, cap, acyclic)
