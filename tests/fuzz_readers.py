@@ -67,11 +67,13 @@ def main(format, *options):
         import rbalign.graphs.formats.source
         import rbalign.graphs.pairs
         import rbalign.graphs.read
+        from rbalign.graphs.formats.source import Source
 
     rbalign.graphs.formats.source.MAX_UNLISTED_VERTICES = 1000  # or most of the time goes into making labels
     with tempfile.TemporaryDirectory() as corpus:
         for number, example in enumerate(EXAMPLES):
-            Path(corpus, str(number)).write_bytes(example)
+            if Source("", example).is_numpy == (format == "npy") or format == "pairs":
+                Path(corpus, str(number)).write_bytes(example)
         atheris.Setup([sys.argv[0], corpus, "-timeout=20", *options], lambda data: read(format, data))
         atheris.Fuzz()
 

@@ -84,6 +84,7 @@ NUMBERS = [
     "1 2 first edge\n2 3\n1 2\n",
     "# FromNodeId\tToNodeId\n1\t2\n2\t3\n",
     "1 2 1\n2 3 2\n",
+    "from,to\n(id),(id)\n1,2\n2,3\n",
 ]
 OTHERS = {
     "007,7\nNA,New York\n": "007-7 NA-New York",
@@ -121,7 +122,9 @@ def test_reads(read, text, expected):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "no edges"),
+        ("", "the file is empty"),
+        ("from,to\n1,2.0\n2,3.0\n3,1.0\n", "the other decimals"),
+        ("1 2\n2\xa03\n3 4\n", "line 2: not separated"),
         ("# only a comment\n", "no edges"),
         ("source,target\n", "no edges"),
         ("a|b\nb|c\n", "no edges"),

@@ -27,10 +27,9 @@ def unescape_formula(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def identities(labels: Sequence[Hashable]) -> list[str]:
-    """Labels as compared: as text, in which an accent is the same whether it is stored apart or not."""
-    texts = list(map(str, labels))
-    return texts if "".join(texts).isascii() else [normalize("NFC", text) for text in texts]
+def identities(labels: list[str]) -> list[str]:
+    """Labels as compared: an accent is the same whether it is stored apart from its letter or not."""
+    return labels if "".join(labels).isascii() else [normalize("NFC", label) for label in labels]
 
 
 def in_order(labels: list[str]) -> tuple[list[str], NDArray[np.int32]]:
@@ -43,16 +42,13 @@ def in_order(labels: list[str]) -> tuple[list[str], NDArray[np.int32]]:
     (['9', '10', '007', 'a', 'b'], [4, 1, 2, 0, 3])
     """
     keys = identities(labels)
-    if keys != labels and len(set(keys)) < len(keys):
+    if keys is not labels and len(set(keys)) < len(keys):
         merged, _ = in_order(list(set(keys)))
         index = {key: u for u, key in enumerate(merged)}
         return merged, np.array([index[key] for key in keys], np.int32)
     lengths = np.fromiter(map(len, keys), np.int64, len(keys))
     whole = np.fromiter(map(str.isdecimal, keys), bool, len(keys))
-    if whole.all() and lengths.max(initial=0) <= 18 and "".join(keys).isascii():
-        order = np.argsort(np.array(keys, np.int64))  # five times as fast as comparing strings
-    else:
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
     order = order[np.argsort(np.where(whole, lengths, lengths.max(initial=0) + 1)[order], kind="stable")]
     position = np.empty(len(keys), np.int32)
     position[order] = np.arange(len(keys))
@@ -65,7 +61,7 @@ def distinct_names(names: list[str], numbers: Sequence[Hashable]) -> list[str]:
     >>> distinct_names(["Lee", "", "Lee", "Kim"], range(1, 5))
     ['Lee (1)', '2', 'Lee (3)', 'Kim']
     """
-    labels = [name or str(number) for name, number in zip(names, numbers, strict=True)]
+    labels = names if all(names) else [name or str(k) for name, k in zip(names, numbers, strict=True)]
     keys = identities(labels)
     if len(set(keys)) == len(keys):
         return labels

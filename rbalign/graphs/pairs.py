@@ -42,7 +42,7 @@ class _Side:
     """Finds the vertices of one graph by the text of a cell."""
 
     def __init__(self, labels: Sequence[Hashable]) -> None:
-        self.index = dict(zip(identities(labels), range(len(labels)), strict=True))
+        self.index = dict(zip(identities(list(map(str, labels))), range(len(labels)), strict=True))
 
     def find(self, cells: list[str]) -> Integers:
         keys = identities(cells)

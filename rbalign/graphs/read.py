@@ -100,6 +100,8 @@ def read_graph(
 
 def parse_graph(source: Source, format: str | None = None) -> Graph:
     """The graph in a file that has been read into memory."""
+    if not source.data or source.data.isspace():
+        raise source.error("the file is empty")
     if source.is_numpy:
         source.notes.append("numpy array")
         parsed = parse_numpy(source, format if format in ("matrix", "edgelist") else None)

@@ -78,7 +78,7 @@ def _first_unsplit(table: Table, labels: list[str], lone_codes: Integers) -> int
     """The position of the first lone label that looks like an edge with another separator."""
     known: set[str] = set()
     for position, code in enumerate(lone_codes.tolist()):
-        if len(parts := re.split("[\t ,;]+", labels[code])) > 1:
+        if len(parts := re.split("[\t ,;\xa0]+", labels[code])) > 1:
             known = known or set(labels)
             tabbed = table.separator == "\t" and len(parts) == 2 and not known.isdisjoint(parts)
             if tabbed or all(part in known or is_integer(part) for part in parts[:2]):

@@ -15,6 +15,7 @@ from .table import Table, is_integer, is_number, shown
 _TOP_ROWS = 30  # titles and the header are among these
 _SAMPLE_ROWS = 2000
 _SAMPLE_COLUMNS = 12
+_POINTED = re.compile(r"\d+(\.\d+|(\.\d+)?[eE]\+\d+)")
 _NARROW = 4  # two ends, a weight and a time
 
 
@@ -32,6 +33,8 @@ class Layout:
         self._take_header()
         self._skip_titles()
         self.columns = self._chosen_columns() or self._named_columns() or self._evident_columns()
+        if not table.source.columns:
+            self._refuse_two_spellings()
 
     @cached_property
     def _sample(self) -> list[set[str]]:
@@ -75,6 +78,18 @@ class Layout:
             raise self.table.source.error(
                 "a square table of numbers: give --format matrix if it is an adjacency matrix, "
                 "or --columns 1,2 if it lists edges"
+            )
+
+    def _refuse_two_spellings(self) -> None:
+        """Refuse 7 in one column against 7.0 in the other, as pandas writes a column that once had a gap."""
+        ends = [self._sample[column] for column in self.columns if column < len(self._sample)]
+        whole = [values for values in ends if values and all(map(is_integer, values))]
+        pointed = [values for values in ends if len(values) > 1 and all(map(_POINTED.fullmatch, values))]
+        if whole and pointed and len(self.rows):
+            raise self.table.error(
+                self.rows[0],
+                "one column has whole numbers and the other decimals, so no label is in both; write them "
+                "alike, or give --columns to keep them as written",
             )
 
     def _take_header(self) -> None:
@@ -131,7 +146,7 @@ class Layout:
 
     def _is_title(self, row: int) -> bool:
         table, words = self.table, self.table.row(row, _SAMPLE_COLUMNS)
-        if self.names or not len(self._body) or row >= self._body[0]:
+        if (self.names and not self.numbered) or not len(self._body) or row >= self._body[0]:
             return False
         if words[0].startswith("sep="):
             return True

@@ -28,6 +28,9 @@ def parse_sif(source: Source) -> Parsed:
 def _neighbour_rows(table: Table, rows: Integers, start: int) -> Parsed:
     fields, owners = table.fields(rows, start)
     labels, codes = table.labels(np.r_[table.first[rows], fields])
+    for lone in np.flatnonzero(table.widths[rows] == 1) if table.separator == " " else ():
+        if "\xa0" in labels[codes[lone]]:
+            raise table.error(rows[lone], "no-break spaces do not separate labels; use plain ones")
     return Parsed(labels, np.column_stack([codes[owners], codes[len(rows) :]]))
 
 

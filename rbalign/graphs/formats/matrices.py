@@ -144,6 +144,13 @@ def as_labels(source: Source, array: NDArray[Any]) -> NDArray[Any]:
         return array.astype(np.int64)
     if array.dtype.kind not in "iuU":
         raise source.error(f"labels must be whole numbers or text, got {array.dtype}")
+    if array.dtype.kind == "U":
+        array = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+        points = np.frombuffer(array.tobytes(), np.uint32)
+        if ((points > 0x10FFFF) | (points >> 11 == 0xD800 >> 11)).any() or not np.strings.str_len(
+            array
+        ).all():
+            raise source.error("a label is empty, or is not Unicode text")
     return array
 
 

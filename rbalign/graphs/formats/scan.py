@@ -1,4 +1,4 @@
-"""The two loops that touch every byte of a table.
+"""The loops that touch every byte of a table.
 
 They run compiled on large input and as plain Python on small input, which is over before numba could load.
 """
@@ -15,6 +15,9 @@ _COMPILE_FROM_BYTES = 100_000
 TAB, LINE_FEED, SPACE, QUOTE, HASH, PERCENT = b'\t\n "#%'
 # How a field was written.
 PLAIN, QUOTED, UNCLOSED = range(3)
+
+#: Words of up to this many bytes fit in their keys.
+SHORT = 7
 
 Integers = NDArray[np.int64]
 
@@ -100,41 +103,40 @@ def split_fields(
     return rows
 
 
-def number_words(
-    content: bytes,
-    starts: Integers,
-    ends: Integers,
-    salt: int,
-    slots: Integers,
-    firsts: Integers,
-    codes: Integers,
-) -> int:
-    """Give equal words ``content[starts[i]:ends[i]]`` equal `codes`, from 0 up; return how many there are.
+def word_keys(content: bytes, starts: Integers, ends: Integers, salt: int, keys: Integers) -> None:
+    """Give each word ``content[starts[i]:ends[i]]`` a key: its length and bytes if it is short, else a hash.
 
-    ``firsts[code]`` is where each first occurs. `slots` is a zeroed hash table with room to spare. A slot
-    holds a word's hash above its code plus one, so that most probes never look at the word.
+    The keys of short words rise with length and then by the alphabet, which for whole numbers is by value.
     """
-    count = 0
     for i in range(len(starts)):
-        start, length = int(starts[i]), int(ends[i] - starts[i])
-        digest = salt
-        for at in range(start, start + length):
-            digest = (digest ^ content[at]) * 1_597_334_677 & 0x7FFF_FFFF
-            digest ^= digest >> 15
-        slot = digest * len(slots) >> 31
-        while slots[slot]:
-            if slots[slot] >> 32 == digest:
-                first = firsts[(slots[slot] & 0xFFFF_FFFF) - 1]
-                other, same = int(starts[first]), 0
-                if ends[first] - other == length:
-                    while same < length and content[other + same] == content[start + same]:
-                        same += 1
-                    if same == length:
-                        break
-            slot = slot + 1 if slot + 1 < len(slots) else 0
-        if not slots[slot]:
-            firsts[count] = i
-            count += 1
-            slots[slot] = digest << 32 | count
-        codes[i] = (slots[slot] & 0xFFFF_FFFF) - 1
-    return count
+        start, end = int(starts[i]), int(ends[i])
+        if end - start <= SHORT:
+            key = 0
+            for at in range(start, end):
+                key = key << 8 | content[at]
+            keys[i] = (end - start) << 8 * SHORT | key
+        else:
+            key = salt
+            for at in range(start, end):
+                key = (key ^ content[at]) * 0x2545_F491_4F6C_DD1D & (2**62 - 1)
+                key ^= key >> 29
+            keys[i] = 2**62 | key
+
+
+def all_equal(content: bytes, starts: Integers, others: Integers, lengths: Integers) -> bool:
+    """Whether each word of these `lengths` at `starts` stands at `others` too."""
+    difference = 0
+    for i in range(len(starts)):
+        for k in range(lengths[i]):
+            difference |= content[starts[i] + k] ^ content[others[i] + k]
+    return difference == 0
+
+
+def join_words(content: bytes, starts: Integers, ends: Integers, joined: NDArray[np.uint8]) -> None:
+    """Copy the words into `joined`, leaving one byte free after each."""
+    size = 0
+    for i in range(len(starts)):
+        for at in range(starts[i], ends[i]):
+            joined[size] = content[at]
+            size += 1
+        size += 1

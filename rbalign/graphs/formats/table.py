@@ -1,15 +1,16 @@
 """Text as rows of fields, which every line-based format is read through."""
 
 import re
-import secrets
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from .scan import PLAIN, UNCLOSED, Integers, number_words, split_fields, suited
+from .scan import PLAIN, UNCLOSED, Integers, split_fields, suited
 from .source import MAX_BYTES, Source
+from .words import distinct_words
 
 #: The formats that name a separator. A space stands for any run of spaces and tabs.
 SEPARATORS = {"tsv": "\t", "csv": ",", "semicolon": ";", "whitespace": " "}
@@ -61,17 +62,17 @@ class Table:
     def row(self, row: int | np.integer, most: int = 1000) -> list[str]:
         """The first `most` fields of a row."""
         start = self.first[row]
-        fields = np.arange(start, start + min(self.widths[row], most))
-        return self._decode(self._offsets[fields], self._offsets[fields + 1])
+        offsets = self._offsets[start : start + min(self.widths[row], most) + 1].tolist()
+        return [self._content[begin:end].decode() for begin, end in pairwise(offsets)]
 
     def initials(self, fields: Integers, position: int = 0) -> NDArray[np.uint8]:
         """The byte at `position` of each field, or 0 if the field is quoted or too short."""
         at = self._offsets[fields] + position
-        present = (at < self._offsets[fields + 1]) & (self._styles[fields] == PLAIN)
+        present = (at < self._offsets[1:][fields]) & (self._styles[fields] == PLAIN)
         return np.frombuffer(self._content, np.uint8)[np.where(present, at, -1)]
 
     def lengths(self, fields: Integers) -> Integers:
-        return self._offsets[fields + 1] - self._offsets[fields]
+        return self._offsets[1:][fields] - self._offsets[fields]
 
     def starts_with(self, characters: bytes) -> NDArray[np.bool_]:
         """For each row, whether it starts with one of these characters, unquoted."""
@@ -97,14 +98,8 @@ class Table:
     def words(self, fields: Integers) -> tuple[list[str], Integers]:
         """The distinct texts among these fields, and for each field its position among them."""
         flat = fields.ravel()
-        starts, ends = self._offsets[flat], self._offsets[flat + 1]
-        slots = np.zeros(len(flat) * 3 // 2 + 1, np.int64)
-        firsts, codes = np.empty((2, len(flat)), np.int64)
-        salt = secrets.randbits(31)  # so that no file can be built to collide; the codes do not depend on it
-        count = suited(number_words, int((ends - starts).sum()) + 4 * len(flat))(
-            self._content, starts, ends, salt, slots, firsts, codes
-        )
-        return self._decode(starts[firsts[:count]], ends[firsts[:count]]), codes.reshape(fields.shape)
+        words, codes = distinct_words(self._content, self._offsets[flat], self._offsets[1:][flat])
+        return words, codes.reshape(fields.shape)
 
     def labels(self, fields: Integers) -> tuple[list[str], Integers]:
         """As `words`, for fields that name vertices."""
@@ -117,7 +112,12 @@ class Table:
     def integers(self, fields: Integers, low: int, high: int, what: str = "a vertex number") -> Integers:
         """The values of fields that must be whole numbers from `low` to `high`."""
         words, codes = self.words(fields)
-        values = np.array([int(word) if is_integer(word) else low - 1 for word in words], np.int64)[codes]
+        if re.fullmatch("(?:[0-9]{1,18}+,)*+", listed := ",".join([*words, ""])) and listed.count(",") == len(
+            words
+        ):
+            values = np.fromstring(listed, np.int64, len(words), sep=",")[codes]
+        else:
+            values = np.array([int(word) if is_integer(word) else low - 1 for word in words], np.int64)[codes]
         if (wrong := (values < low) | (values > high)).any():
             cause = f"expected {what} from {low:,} to {high:,}, found {shown(words[codes[wrong][0]])}"
             raise self.error(self.row_of(fields[wrong][0]), cause)
@@ -147,9 +147,3 @@ class Table:
 
     def quote(self, row: int) -> str:
         return shown(self.separator.join(self.row(row, 30)))
-
-    def _decode(self, starts: Integers, ends: Integers) -> list[str]:
-        content = self._content
-        return [
-            content[start:end].decode() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        ]
