@@ -6,7 +6,7 @@ import random
 import pytest
 
 from rbalign import InputError, read_graph
-from rbalign.graphs.formats import scan
+from rbalign.graphs.formats import scan, words
 from rbalign.graphs.graph import Dropped, edges_of
 
 
@@ -101,6 +101,9 @@ OTHERS = {
     "a b\n#tag a\n": "#tag-a a-b",
     "#one #two\n#two a\na #one\n": "#one-#two #one-a #two-a",
     "#one #two\n#two #six\n": "#one-#two #six-#two",
+    "u,v\nAl,Bo\nBo,Cy\nCy,Al\n": "Al-Bo Al-Cy Bo-Cy",
+    "u,v\nc,d\nd,e\ne,c\n": "c-d c-e d-e u-v",
+    "nodeA,nodeB\nnode1,node2\nnode2,node3\n": "node1-node2 node2-node3",
     "u v\nv w\n": "u-v v-w",
     "node1 node2\nnode3 node4\n": "node1-node2 node3-node4",
     "go from\nfrom to\nto go\n": "from-go from-to go-to",
@@ -206,6 +209,23 @@ def test_what_is_dropped_or_skipped_is_told(read):
     graph = read("Towns\n1 2 5\n2 1 6\n#3 4 1\n3 3\n2 3 1\n")
     assert graph.dropped == Dropped(weights=3, repeated_edges=1, loops=1)
     assert "'Towns'" in str(graph.notes) and "line 4" in str(graph.notes)
+
+
+def test_a_first_edge_that_could_be_a_header_is_pointed_out(read):
+    assert "line 1 read as an edge" in str(read("Person,Friend\nAl,Bo\nBo,Cy\nCy,Al\n").notes)
+
+
+def test_words_that_share_a_hash_stay_apart(read, monkeypatch):
+    real, calls = words.word_keys, []
+
+    def colliding_at_first(content, starts, ends, salt, keys):
+        real(content, starts, ends, salt, keys)
+        if not calls:
+            keys[:] = 1
+        calls.append(salt)
+
+    monkeypatch.setattr(words, "word_keys", colliding_at_first)
+    assert content(read("long_name_1 long_name_2\n", format="adjlist")) == "long_name_1-long_name_2"
 
 
 def test_the_order_of_lines_changes_nothing(read):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .formats.dialect import comment_rows, guess_separator
-from .formats.header import endpoint_pairs
+from .formats.header import LETTER_PAIRS, endpoint_pairs
 from .formats.matrices import as_labels, load_array
 from .formats.scan import Integers
 from .formats.source import Source, open_source
@@ -17,7 +17,7 @@ from .formats.table import Table, is_integer, is_number, shown
 from .graph import Graph
 from .labels import identities, unescape_formula
 
-_HEADERS = {("a", "b"), ("u", "v"), ("i", "j"), ("left", "right"), ("first", "second"), ("g1", "g2")}
+_HEADERS = LETTER_PAIRS | {("left", "right"), ("first", "second"), ("g1", "g2")}
 _NO_PARTNER = {"", "-1"}
 _UNKNOWN, _NONE = -1, -2
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .dialect import comment_rows, guess_separator
+from .endpoints import endpoint_columns
 from .layout import Layout
 from .scan import Integers
 from .source import Parsed, Source
@@ -24,14 +25,15 @@ def parse_edge_list(source: Source, separator: str | None = None) -> Parsed:
     if not (table.widths[~comments] > 1).any():
         comments[tagged] = False
     layout = Layout(table, np.flatnonzero(~comments))
+    columns = endpoint_columns(layout)
     rows = _with_hashtags(layout, comments, tagged[comments[tagged]])
-    if sorted(layout.columns) != [0, 1] or layout.width > 2:
-        source.notes.append(f"columns {layout.columns[0] + 1} and {layout.columns[1] + 1}")
+    if sorted(columns) != [0, 1] or layout.width > 2:
+        source.notes.append(f"columns {columns[0] + 1} and {columns[1] + 1}")
 
-    is_lone = table.widths[rows] == min(layout.columns) + 1
+    is_lone = table.widths[rows] == min(columns) + 1
     lone, rows = rows[is_lone], rows[~is_lone]
-    ends = table.columns(rows, *layout.columns)
-    labels, codes = table.labels(np.r_[ends.ravel(), table.first[lone] + min(layout.columns)])
+    ends = table.columns(rows, *columns)
+    labels, codes = table.labels(np.r_[ends.ravel(), table.first[lone] + min(columns)])
     edges, lone_codes = codes[: ends.size].reshape(-1, 2), codes[ends.size :]
 
     bare = table.initials(table.first[lone]) != 0
@@ -45,7 +47,10 @@ def parse_edge_list(source: Source, separator: str | None = None) -> Parsed:
         raise source.error(f"no edges: no line has two labels (see --format: {', '.join(SEPARATORS)}, ...)")
     if not source.columns:
         _check_long_rows(layout, rows, labels, edges)
-    labels, edges = _without_repeated_header(layout, labels, edges)
+    if len(rows) > 3 and not (layout.names or layout.numbered or np.isin(edges[1:], edges[0]).any()):
+        first = f"line {table.lines[rows[0]]} read as an edge: {table.quote(rows[0])}"
+        source.notes.append(f"{first} (if it is a header, name its columns with --columns)")
+    labels, edges = _without_repeated_header(layout, columns, labels, edges)
     return Parsed(labels, edges, weights=_count_attributes(table, rows))
 
 
@@ -109,10 +114,10 @@ def _check_long_rows(layout: Layout, rows: Integers, labels: list[str], edges: I
 
 
 def _without_repeated_header(
-    layout: Layout, labels: list[str], edges: Integers
+    layout: Layout, columns: tuple[int, int], labels: list[str], edges: Integers
 ) -> tuple[list[str], Integers]:
     """Drop the copies of the header that joining files leaves, if their names occur nowhere else."""
-    names = [layout.names[column] for column in layout.columns if column < len(layout.names)]
+    names = [layout.names[column] for column in columns if column < len(layout.names)]
     if len(names) < 2 or not all(name in labels for name in names):
         return labels, edges
     codes = [labels.index(name) for name in names]

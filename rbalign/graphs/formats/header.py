@@ -27,6 +27,8 @@ _NOUNS = re.compile(
     r"\b(node|vertex|id|name|label|protein|gene|interactor|symbol|author|user|person|actor|character|item"
     r"|city|station|col|column)\b"
 )
+#: Headers only in files where no label is a single letter.
+LETTER_PAIRS = {("a", "b"), ("u", "v"), ("i", "j"), ("x", "y")}
 
 
 def endpoint_pairs(names: list[str]) -> list[tuple[int, int]]:
@@ -54,5 +56,5 @@ def endpoint_pairs(names: list[str]) -> list[tuple[int, int]]:
 
 
 def stem(name: str) -> str:
-    """A name without its last mark. Headers differ from labels such as node1, node2, node3 by this."""
-    return re.sub(r"(\d+|.)$", "", name[:80]).lower()
+    """A name with its last mark blurred: node1 and node2 are no header if node3 is a label."""
+    return re.sub(r"[a-z]$", "a", re.sub(r"\d+$", "0", name[:80].lower()))

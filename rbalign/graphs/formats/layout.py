@@ -1,26 +1,22 @@
-"""Where the edges are in a table: below which titles and header, and in which two columns.
-
-The rule throughout is to read a file the one way that it can be read, and to refuse it if there are two.
-"""
+"""Where the data of a table starts: below which titles and header. Whatever is skipped is noted."""
 
 import re
 from functools import cached_property
 
 import numpy as np
 
-from .header import endpoint_pairs, stem
+from .header import LETTER_PAIRS, endpoint_pairs, stem
 from .scan import Integers
-from .table import Table, is_integer, is_number, shown
+from .table import Table, is_integer, is_number
 
 _TOP_ROWS = 30  # titles and the header are among these
 _SAMPLE_ROWS = 2000
 _SAMPLE_COLUMNS = 12
-_POINTED = re.compile(r"\d+(\.\d+|(\.\d+)?[eE]\+\d+)")
-_NARROW = 4  # two ends, a weight and a time
+NARROW = 4  # two ends, a weight and a time
 
 
 class Layout:
-    """The rows of a table that hold data, the names of its columns, and the two that hold vertices."""
+    """The rows of a table that hold data, their usual width, and the names of its columns."""
 
     def __init__(self, table: Table, rows: Integers) -> None:
         self.table, self.rows = table, rows
@@ -32,16 +28,14 @@ class Layout:
         self._refuse_matrix(wide)
         self._take_header()
         self._skip_titles()
-        self.columns = self._chosen_columns() or self._named_columns() or self._evident_columns()
-        if not table.source.columns:
-            self._refuse_two_spellings()
 
     @cached_property
-    def _sample(self) -> list[set[str]]:
-        """The values in each column, from rows spread over the table."""
-        return self._values(self._body)
+    def sample(self) -> list[set[str]]:
+        """The values in each column, from rows that are surely below the titles."""
+        return self.values(self._body)
 
-    def _values(self, rows: Integers) -> list[set[str]]:
+    def values(self, rows: Integers) -> list[set[str]]:
+        """The values in each column, from a sample spread over these rows."""
         rows = rows[:: len(rows) // _SAMPLE_ROWS + 1]
         return [
             set(self.table.words(self.table.fields(rows, column, column + 1)[0])[0]) - {""}
@@ -51,7 +45,7 @@ class Layout:
     @cached_property
     def numbered(self) -> bool:
         """Whether the first two columns hold plain whole numbers."""
-        labels = self._sample[0] | self._sample[1]
+        labels = self.sample[0] | self.sample[1]
         return bool(labels) and all(re.fullmatch("0|[1-9][0-9]*", label) for label in labels)
 
     def _recurs(self, word: str, row: int) -> bool:
@@ -73,35 +67,24 @@ class Layout:
         binary = all(re.fullmatch(r"[01](\.0*(e\+00)?)?", cell) for cell in cells)
         headed = len(wide) == self.width + 1 and binary and {row[0] for row in top[1:]} <= cells
         if all(map(is_number, cells)) and (
-            labelled or mirrored or headed or (square and (binary or self.width > _NARROW))
+            labelled or mirrored or headed or (square and (binary or self.width > NARROW))
         ):
             raise self.table.source.error(
                 "a square table of numbers: give --format matrix if it is an adjacency matrix, "
                 "or --columns 1,2 if it lists edges"
             )
 
-    def _refuse_two_spellings(self) -> None:
-        """Refuse 7 in one column against 7.0 in the other, as pandas writes a column that once had a gap."""
-        ends = [self._sample[column] for column in self.columns if column < len(self._sample)]
-        whole = [values for values in ends if values and all(map(is_integer, values))]
-        pointed = [values for values in ends if len(values) > 1 and all(map(_POINTED.fullmatch, values))]
-        if whole and pointed and len(self.rows):
-            raise self.table.error(
-                self.rows[0],
-                "one column has whole numbers and the other decimals, so no label is in both; write them "
-                "alike, or give --columns to keep them as written",
-            )
-
     def _take_header(self) -> None:
+        """Look for a header down to the first row that is surely data."""
         table = self.table
         for i, row in enumerate(self.rows[:_TOP_ROWS]):
             words = table.row(row)
-            indexed = words[0] == "" and len(words) > 2 and self._counts_rows(self.rows[i + 1 :])
+            indexed = words[0] == "" and len(words) > 2 and self.counts_rows(self.rows[i + 1 :])
             if indexed or self._is_header(words, row):
                 self._skip(i, "title")
                 self.names, self.header_row, self.rows = words, row, self.rows[1:]
                 table.source.notes.append(f"header on line {table.lines[row]}")
-                if len(words) == self.width - 1 and self._counts_rows(self.rows):
+                if len(words) == self.width - 1 and self.counts_rows(self.rows):
                     self.names = ["", *words]  # R writes no name above its row numbers
                 return
             if len(words) == self.width and (
@@ -117,17 +100,19 @@ class Layout:
                 self.names, self.header_row = words, self.rows[0] - 1
 
     def _is_header(self, words: list[str], row: int) -> bool:
+        """Whether these words name the two ends, and are not themselves labels like those below."""
         wanted = {name.casefold() for name in self.table.source.columns or () if isinstance(name, str)}
         if wanted:
             return wanted <= {word.casefold() for word in words}
-        if not (pairs := endpoint_pairs(words)):
+        lettered = tuple(word.lower() for word in words[:2]) in LETTER_PAIRS and len(self.rows) > 3
+        if not (pairs := endpoint_pairs(words) or [(0, 1)] * lettered):
             return False
         if len(words) > self.width and pairs[0] != (0, 1) and self.table.separator == " ":
             return False  # a sentence with "from" and "to" in it
         first, second = (words[column] for column in pairs[0])
         if stem(first) != stem(second):
             return True
-        others = set().union(*self._sample[:2]) - {first, second}
+        others = set().union(*self.sample[:2]) - {first, second}
         if any(stem(label) == stem(first) for label in others):
             return False
         return len(self.rows) > 1 and not (self._recurs(first, row) or self._recurs(second, row))
@@ -145,6 +130,7 @@ class Layout:
         self.rows = self.rows[count:]
 
     def _is_title(self, row: int) -> bool:
+        """Whether a leading row is unlike the data in shape or type, and names nothing that recurs."""
         table, words = self.table, self.table.row(row, _SAMPLE_COLUMNS)
         if (self.names and not self.numbered) or not len(self._body) or row >= self._body[0]:
             return False
@@ -155,7 +141,7 @@ class Layout:
         if is_number(words[0]) or any(not is_number(word) and self._recurs(word, row) for word in words[:2]):
             return False
         if len(words) == 1:
-            spaced_labels = any(" " in label for label in self._sample[0] | self._sample[1])
+            spaced_labels = any(" " in label for label in self.sample[0] | self.sample[1])
             set_apart = table.lines[row + 1] > table.lines[row] + 1
             quoted = table.initials(table.first[[row]])[0] == 0
             return not quoted and (self.numbered or (" " in words[0] and (set_apart or not spaced_labels)))
@@ -170,7 +156,7 @@ class Layout:
             return len(words) > self.width + 1 or not self._recurs(words[2], row)
         return any(
             values and all(map(is_number, values)) and not is_number(word) and not re.search(r"[\d#]", word)
-            for word, values in zip(words[2:], self._sample[2:], strict=False)
+            for word, values in zip(words[2:], self.sample[2:], strict=False)
         )
 
     def _counts_edges(self, words: list[str], row: int) -> bool:
@@ -179,65 +165,10 @@ class Layout:
         counts = row == self.rows[0] and len(words) in (2, 3) and int(words[-1]) == follow >= 10
         if not counts or not self.numbered or len(set(words[:-1])) > 1:
             return False
-        largest = max(len(label) < 19 and int(label) for label in self._sample[0] | self._sample[1])
+        largest = max(len(label) < 19 and int(label) for label in self.sample[0] | self.sample[1])
         return largest <= int(words[0]) and (len(words) > self.width or follow > int(words[0]) + 1)
 
-    def _counts_rows(self, rows: Integers) -> bool:
+    def counts_rows(self, rows: Integers) -> bool:
         """Whether the first column numbers the rows."""
         first = [self.table.row(row, 1)[0] for row in rows[:_TOP_ROWS]]
         return bool(first) and any(first == [str(start + i) for i in range(len(first))] for start in (0, 1))
-
-    def _chosen_columns(self) -> tuple[int, int] | None:
-        if not (chosen := self.table.source.columns):
-            return None
-        names = [name.casefold() for name in self.names]
-        for name in chosen:
-            if isinstance(name, str) and name.casefold() not in names:
-                top = self.table.quote(self.rows[0]) if len(self.rows) else "nothing"
-                raise self.table.source.error(
-                    f"no header has both of --columns {chosen}; it starts with {top}"
-                )
-        first, second = (names.index(c.casefold()) if isinstance(c, str) else c - 1 for c in chosen)
-        return first, second
-
-    def _named_columns(self) -> tuple[int, int] | None:
-        pairs = endpoint_pairs(self.names)
-        if len(pairs) > 1 and sorted(pairs[0]) != [0, 1]:
-            choices = "; ".join(f"{i + 1},{j + 1} for {shown(self.names[i])}" for i, j in pairs[:6])
-            raise self.table.source.error(
-                f"several pairs of columns name vertices; give --columns ({choices})"
-            )
-        return pairs[0] if pairs else (1, 2) if self.names[:1] == [""] else None  # after pandas' index
-
-    def _evident_columns(self) -> tuple[int, int]:
-        """The first two columns, unless another could be one of the ends."""
-        if self.width == 2:
-            return 0, 1
-        rows = self.rows[np.isin(self.table.widths[self.rows], (2, self.width))]
-        first, second, *others = self._values(rows)
-        ends, linked = first | second, bool(first & second)
-        doubt = _is_measure(first) != _is_measure(second)
-        for values in others:
-            if self.table.separator == " " and all(value.startswith(("{", "#")) for value in values):
-                break  # networkx's attributes, or comments
-            if len(values) < min(2, len(rows)) or _is_measure(values):
-                continue
-            shared = len(values & ends)
-            if not all(map(is_number, values)):
-                doubt |= shared > 0 or not (linked or self.numbered)
-            elif any(all(map(is_number, end)) for end in (first, second)):
-                in_second = len(values & second)
-                indexed = len(rows) >= 10 and self._counts_rows(rows) and 2 * in_second > len(values) > 3
-                doubt |= self.width > _NARROW or indexed or (not linked and 4 * shared > max(len(second), 16))
-        if doubt and len(rows):
-            raise self.table.error(
-                rows[0],
-                f"cannot tell which of {self.width} columns are the ends of an edge; give --columns, such as "
-                "--columns 1,2 (or --format adjlist, sif or metis, or quote labels that hold spaces)",
-            )
-        return 0, 1
-
-
-def _is_measure(values: set[str]) -> bool:
-    """Whether a column holds numbers with fractions, which name no vertex."""
-    return all(map(is_number, values)) and any("." in value or "," in value for value in values)

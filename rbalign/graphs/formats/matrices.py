@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, issparse, load_npz
+from scipy.sparse import issparse, load_npz
 
 from ...errors import InputError
 from ..labels import distinct_names
@@ -85,9 +85,8 @@ def parse_numpy(source: Source, shape: str | None = None) -> Parsed:
             raise source.error(f"an adjacency matrix must hold numbers and no NaN, got {array.dtype}")
         if n == 2 and not shape and not issparse(array) and not np.isin(array, (0, 1)).all():
             raise source.error("a 2 by 2 array: give --format matrix or --format edgelist")
-        matrix = coo_array(array.astype(np.result_type(array.dtype, np.float32)))
-        matrix.eliminate_zeros()
-        return _from_entries(range(n), np.column_stack(matrix.coords), _count_weights(matrix.data))
+        values = array.data[array.data != 0] if issparse(array) else array[array != 0]
+        return _from_entries(range(n), np.column_stack(array.nonzero()), _count_weights(values))
     if source.columns:
         if not all(isinstance(column, int) and column <= array.shape[1] for column in source.columns):
             raise source.error(f"--columns must be numbers up to {array.shape[1]}, got {source.columns}")

@@ -1,7 +1,7 @@
 """Find the distinct words among millions, making a Python string only once for each."""
 
-import os
 import secrets
+from itertools import takewhile
 
 import numpy as np
 
@@ -32,10 +32,9 @@ def distinct_words(content: bytes, starts: Integers, ends: Integers) -> tuple[li
             and suited(all_equal, work)(content, starts, starts[samples][codes], lengths)
         ):
             samples, codes = _group(keys_of(starts, ends))  # two words shared a hash; try another salt
-        some = samples[:50]
-        shared = len(
-            os.path.commonprefix([content[a:b] for a, b in zip(starts[some], ends[some], strict=True)])
-        )
+        # Order by the first bytes after the prefix that the words seem to share.
+        some = (content[starts[i] : ends[i]][:100] for i in samples[:50])
+        shared = len(list(takewhile(lambda column: len(set(column)) == 1, zip(*some, strict=False))))
         heads = np.minimum(starts[samples] + shared, ends[samples])
         order = np.argsort(keys_of(heads, np.minimum(heads + SHORT, ends[samples])))
         position = np.empty_like(order)
