@@ -126,7 +126,7 @@ def test_each_graph_can_have_its_own_options(run):
         ("align a.txt b.txt --method rank --seeds truth.csv", "--seeds applies to --method propagation"),
         ("align a.txt b.txt --method threshold", "needs --log-threshold"),
         ("align a.txt b.txt --correlation 2", "correlation"),
-        ("align a.txt b.txt --seeds a.txt", "contradicts"),
+        ("align a.txt b.txt --seeds a.txt", "a.txt, line"),
         ("align a.txt b.txt --format xls", "format must be one of"),
         ("generate -n 0 -o x", "n must be"),
         ("generate -o a.txt", "not a folder"),

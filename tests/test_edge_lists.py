@@ -178,6 +178,12 @@ def test_encodings(read, encoding, pack):
     assert content(read(pack("Müller\tJosé\r\nJosé\tÅsa\r\n".encode(encoding)))) == "José-Müller José-Åsa"
 
 
+def test_labels_need_not_look_like_prose(read):
+    assert content(read("IL-1β\tTNF-α\n")) == "IL-1β-TNF-α"  # noqa: RUF001
+    assert content(read("# coding: latin-1\né x\n")) == "x-é"
+    assert content(read("ÄÖÜ;£5\n".encode("cp1252"))) == "£5-ÄÖÜ"
+
+
 def test_options_override_the_guesses(read):
     assert content(read("Омск,Уфа\n".encode("cp1251"), encoding="cp1251")) == "Омск-Уфа"
     assert content(read("a,1 b,2\n", format="whitespace")) == "a,1-b,2"

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import os
 import zlib
 from collections.abc import Sequence
@@ -23,8 +24,8 @@ MAX_EXPANSION = 100
 # A header may declare this many more vertices than the file has bytes.
 MAX_UNLISTED_VERTICES = 2_000_000
 
-# Left to choose among all code pages, the detector misreads most short files from Western Windows.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# The first that fits is taken. Labels are not prose, so ranking by likeness to a language garbles them.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _NUMPY_MAGIC = b"\x93NUMPY", b"PK\x03\x04"
 _GZIP_MAGIC = b"\x1f\x8b"
 
@@ -64,9 +65,11 @@ class Source:
                 text = self.data.decode(self.encoding).removeprefix("\ufeff").encode()
             except (LookupError, ValueError) as error:
                 raise self.error(f"cannot be read with --encoding {self.encoding}: {error}") from None
-        elif (guess := from_bytes(self.data, cp_isolation=_ENCODINGS).best()) is None:
-            raise self.error("not text in UTF-8, UTF-16 or Windows-1252; if it is text, give --encoding")
         else:
+            fitting = from_bytes(self.data, cp_isolation=_ENCODINGS, threshold=math.inf)
+            if not fitting:
+                raise self.error("not text in UTF-8, UTF-16 or Windows-1252; if it is text, give --encoding")
+            guess = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding))
             text = str(guess).encode()
             if guess.encoding != "utf_8":
                 self.notes.append(f"encoding {guess.encoding}")
