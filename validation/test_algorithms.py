@@ -39,6 +39,15 @@ SYMMETRIC = [
 ]
 
 
+def _spiders(bodies):
+    """One star for each body, with that many leaves on each leg. At depth 1 a leg's tree is that number."""
+    graphs = [nx.star_graph(len(legs)) for legs in bodies]
+    for graph, legs in zip(graphs, bodies, strict=True):
+        for leg, leaves in enumerate(legs, 1):
+            graph.add_edges_from([(leg, len(graph) + k) for k in range(leaves)])
+    return nx.disjoint_union_all(graphs)
+
+
 def _cases(check):
     """Graphs full of ties and short cycles, random bushy pairs, and one pair from the model."""
     for graph in SYMMETRIC:
@@ -104,6 +113,23 @@ def test_rbalign_equals_its_pseudocode(check):
         check.holds("the explanation names it", advice in missed.explanation, detail=missed.explanation)
 
 
+@claim("Algorithm 2", repairs="E3")
+def test_rbalign_stops_inside_a_tie(check):
+    """With only two kinds of local tree nearly every pair ties, and RBAlign still stops at the same rank."""
+    pairs = [
+        ([(0, 1, 1, 1)] * 2 + [(0, 1, 1), (1, 1, 1)], [(0, 1, 1), (1, 1, 1)] * 2),
+        ([(0, 0, 0)] * 3, [(0, 1, 1)] * 3),
+        ([(0, 1, 1)] * 3, [(0, 0, 0), (0, 0, 0, 0)] * 2),
+    ]
+    for first, second in pairs:
+        graphs = _spiders(first), _spiders(second)
+        for seed in range(check.sized(5, 15, 150)):
+            case = Case(*(list(graph.edges) for graph in graphs), range(max(map(len, graphs))), seed=seed)
+            for target in range(1, len(first) + 1):
+                same = np.array_equal(case.rank(target).matrix.toarray(), case.twin.rbalign(target)[0])
+                check.holds("the same matrix", same, detail=(first, second, seed, target))
+
+
 @claim("Algorithm 2", repairs="E2")
 def test_shortfall_is_accounted_for(check):
     """The result counts the vertices of low degree and the trees lost to cycles and to the cap."""
@@ -151,12 +177,7 @@ def test_confidence_is_the_posterior_of_the_witnesses(check):
         ((0, 0, 1), (0, 0, 1), (3, 1)),
         ((1, 1, 1), (1, 1, 1), (1, 2)),
     ]:
-        graphs = []
-        for lengths, copies in zip((first, second), twins, strict=True):
-            spider = nx.star_graph(len(lengths))
-            for leg, length in enumerate(lengths, 1):  # at depth 1, only the number of leaves on a leg counts
-                spider.add_edges_from([(leg, len(spider) + k) for k in range(length)])
-            graphs.append(nx.disjoint_union_all([spider] * copies))
+        graphs = _spiders([first] * twins[0]), _spiders([second] * twins[1])
         stars = [[[]] * length for length in first]
         odds = mp.fprod(literal_ratio(star, star, 2, 0.99, 1) * 0.99 / 2 for star in stars) / len(graphs[1])
         odds *= min(1, literal_ratio([], [[]] * (len(second) - 3), 2, 0.99, 1))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import poisson
+from scipy.stats import poisson, skellam
 
 from rbalign.trees import nested
 from rbalign.trees.enumeration import trees_of_size, trees_up_to
@@ -145,3 +145,20 @@ def test_deep_generations_follow_the_branching_law(check, correlation):
     draw = partial(_leaves_at_the_cut, partial(sampler, mean_degree=mean_degree, depth=depth))
     check.distribution("size of the generation", draw, law[:60], effect=0.02, block=20_000)
     check.equal("mass left out of the law", math.fsum(law), 1, abs=1e-9)
+
+
+def _degrees_at_a_high_mean(rng, count):
+    """The second tree's degree under Q and under P, and the difference of the two under P, from -50 up."""
+    first, second = correlated_trees(count, mean_degree=40, correlation=0.8, depth=1, rng=rng)
+    alone = independent_trees(count, mean_degree=40, depth=1, rng=rng)[1]
+    return np.column_stack([alone.degrees, second.degrees, first.degrees - second.degrees + 50])
+
+
+@claim("Model", tests=3)
+def test_degrees_at_a_high_mean(check):
+    r"""At $\lambda = 40$ a root's degree is Poisson, and two correlated roots differ by their extras."""
+    rows = check.sample(_degrees_at_a_high_mean, samples_for_distribution(0.01), block=100_000)
+    counts = np.arange(100)
+    check.distribution("degree under Q", rows[:, 0], poisson.pmf(counts, 40), effect=0.01)
+    check.distribution("degree under P", rows[:, 1], poisson.pmf(counts, 40), effect=0.01)
+    check.distribution("difference under P", rows[:, 2], skellam.pmf(counts - 50, 8, 8), effect=0.01)
