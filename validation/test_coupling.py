@@ -216,10 +216,10 @@ def compare_with_trees(check, draw_trees, mean_degree, s, depth, *, slack, effec
 
     rows = check.sample(draw, samples_for_distribution(effect), block=block)
     gaps = np.bincount(by_gap(*np.indices(generations.shape)).ravel(), generations.ravel())
-    ranks = np.unique(np.geomspace(1, rank.size, 25).astype(int))
+    ranks = np.linspace(1, rank.size, 25).astype(int)
     expected = np.cumsum(mass.ravel()[order])[ranks - 1]
     check.plot(
-        f"Pairs of trees with at most 7 vertices, depth {depth}",
+        f"{'Graphs' if slack else 'Trees'} at depth {depth}: pairs of at most 7 vertices each",
         Series(
             "P, with the upper bracket" if slack else "P",
             ranks,
@@ -230,7 +230,6 @@ def compare_with_trees(check, draw_trees, mean_degree, s, depth, *, slack, effec
         Series("sampled", ranks, (rows[:, :1] < ranks).mean(axis=0), "points"),
         x="k",
         y="chance of the k pairs with the largest L",
-        log_x=True,
     )
     for label, values, law in [
         ("small tree pairs, in decreasing order of L", rows[:, 0], mass.ravel()[order]),

@@ -68,10 +68,18 @@ def test_disjoint_trees_on_all_small_pairs(check, depth):
                 )
                 rows.append((*ratios, *factors, neighbourhoods.printed_124(N, mean_degree, *sizes)))
     table = np.transpose(rows)
-    points = np.unique(table[[3, 0]][:, table[0] > 0].round(2), axis=1)
-    line = [1, points[1].max()]
-    series = Series("exact", *points, "points"), Series("equality", line, line, "dashed")
-    check.plot(f"Five vertices, depth {depth}", *series, x="factor in (124)", y="ratio to Q", log_x=True)
+    if depth == 2:
+        points = np.unique(table[[3, 0]][:, table[0] > 0.01].round(2), axis=1)
+        line = [1, 50]
+        series = Series("exact", *points, "points"), Series("equality", line, line, "dashed")
+        check.plot(
+            f"Five vertices, depth {depth}",
+            *series,
+            x="factor in (124)",
+            y="ratio to Q",
+            log_x=True,
+            log_y=True,
+        )
     for name, ratios, factors in zip(("(124)", "(126)", "(127)"), table[:3], table[3:6], strict=True):
         check.at_most(f"ratio against {name}", ratios, factors)
     check.equal("(124) is as printed", table[3], table[6], rel=1e-12)

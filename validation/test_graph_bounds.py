@@ -29,7 +29,7 @@ def test_exact_cycle_probability(check):
             check.equal(
                 "against all small graphs", found, small_graphs.graph_law(5, degree)[cycle].sum(), abs=1e-12
             )
-    for n, degree, radius in [(40, 3, 3), (1000, 1.8, 2), (10**6, 0.5, 2)][: check.sized(1, 3)]:
+    for n, degree, radius in [(32, 2, 4), (1000, 1.8, 2), (10**6, 0.5, 2)][: check.sized(1, 3)]:
         expected = neighbourhoods.cycle_probability(n, degree, radius, most=70)
         found = coupling.cycle_probability(n, degree, depth=radius)
         check.equal("against the exploration", found, expected, abs=2e-12)
@@ -128,16 +128,19 @@ def test_ball_size_bound(check, mean_degree, depth):
         bounds = [graph_bounds.layer_overflow_bound(n, mean_degree, depth=k) for k in layers]
         total = graph_bounds.large_ball_bound(n, mean_degree, depth=depth)
         rows.append((n, limits, exact, bounds, total))
-    check.plot(
-        f"λ = {mean_degree}, d = {depth}",
-        Series("with exact binomial tails", sizes, [n * sum(exact) for n, _, exact, _, _ in rows], "points"),
-        Series("with (123)", sizes, [n * sum(bounds) for n, _, _, bounds, _ in rows]),
-        Series("d / ∛n", sizes, [total for *_, total in rows], "dashed"),
-        x="n",
-        y="union bound on a large ball",
-        log_x=True,
-        log_y=True,
-    )
+    if depth == 4:
+        check.plot(
+            f"λ = {mean_degree}, d = {depth}",
+            Series(
+                "with exact binomial tails", sizes, [n * sum(exact) for n, _, exact, _, _ in rows], "points"
+            ),
+            Series("with (123)", sizes, [n * sum(bounds) for n, _, _, bounds, _ in rows]),
+            Series("d / ∛n", sizes, [total for *_, total in rows], "dashed"),
+            x="n",
+            y="union bound on a large ball",
+            log_x=True,
+            log_y=True,
+        )
     for n, limits, exact, bounds, total in rows:
         ball_limit = graph_bounds.ball_limit(n, mean_degree, depth=depth)
         check.at_most("the layers' limits fit in the ball's", limits.sum(), ball_limit)

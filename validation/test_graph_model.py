@@ -89,9 +89,12 @@ def test_joint_law_of_an_edge(check, parent, s):
 
     seen = check.sample(draw, samples_for_distribution(0.005), block=len(complete))
     law = small_graphs.edge_law(density, s).ravel()
-    shares = np.bincount(seen, minlength=4)[:4] / len(seen)
-    series = Series("model", range(4), law, "bars"), Series("sampled", range(4), shares, "points")
-    check.plot("Where an edge lies", *series, x="graphs that hold it", y="probability", ticks=COLOURS)
+    if s == 0.8:
+        shares = np.bincount(seen, minlength=4)[:4] / len(seen)
+        series = Series("model", range(4), law, "bars"), Series("sampled", range(4), shares, "points")
+        check.plot(
+            "Where an edge lies, at s = 0.8", *series, x="graphs that hold it", y="probability", ticks=COLOURS
+        )
     check.distribution("law of one pair of vertices", seen, law, effect=0.005)
 
 

@@ -121,8 +121,9 @@ def test_neighbour_counts_against_poisson(check, mean_degree, s):
         np.array([function(int(n), mean_degree, s, candidates=int(n) - 10) for n in sizes])
         for function in (coupling.neighbour_counts_distance, coupling.neighbour_counts_bound)
     )
-    series = Series("exact", sizes, distances, "points"), Series("bound", sizes, bounds, "dashed")
-    check.plot("m = n - 10", *series, x="n", y="total variation", log_x=True, log_y=True)
+    if s == 0.8:
+        series = Series("exact", sizes, distances, "points"), Series("bound", sizes, bounds, "dashed")
+        check.plot("λ = 2, s = 0.8, m = n - 10", *series, x="n", y="total variation", log_x=True, log_y=True)
     union = 2 * mean_degree - mean_degree * s
     check.equal("the bound is Lemma 19's", bounds, union * (union + 10) / sizes, rel=1e-12)
     check.at_most("distance against the bound", distances, bounds, trivial=1)
@@ -199,13 +200,13 @@ def test_chernoff_bounds(check):
         "(161)": (tails.chernoff_lower_tail, tail_laws.printed_161),
     }
     series = []
-    for name, rows in table(10_000, 0.005).items():
-        ks, exact, arguments = zip(*rows, strict=True)
-        series.append(Series(name, ks, [bounds[name][0](50, argument) for argument in arguments], "dashed"))
+    for name, rows in table(10_000, 0.001).items():
+        ks, exact, arguments = zip(*rows[:35], strict=True)
+        series.append(Series(name, ks, [bounds[name][0](10, argument) for argument in arguments], "dashed"))
         if name != "(160)":
             side = "upper" if name == "(159)" else "lower"
             series.append(Series(f"exact {side} tail", ks, list(map(float, exact))))
-    check.plot("Bin(10000, 0.005)", *series, x="threshold", y="probability", log_y=True)
+    check.plot("Bin(10000, 0.001)", *series, x="threshold", y="probability", log_y=True)
 
     sizes = range(1, check.sized(11, 41, 121))
     grid = [(n, p) for n in sizes for p in (0.01, 0.125, 0.3, 0.5, 0.75, 0.96875, 1)]
