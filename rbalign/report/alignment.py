@@ -98,7 +98,7 @@ def alignment_page(
 def _confidence_chart(alignment: Alignment) -> Markup:
     counts, bins = np.histogram(alignment.confidence[~np.isnan(alignment.confidence)], np.arange(21) / 20)
     bars = Series("matches", (bins[1:] + bins[:-1]) / 2, counts, "bars")
-    chart = Chart("The spread of confidence", "confidence", "matches", [bars], marks={"confident": CONFIDENT})
+    chart = Chart("The spread of confidence", "confidence", "matches", [bars], marks={"": CONFIDENT})
     return chart_svg(chart, "confidence")
 
 
