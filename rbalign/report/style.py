@@ -10,9 +10,9 @@ COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#4
 
 
 def templates(package: str) -> jinja2.Environment:
-    """The templates beside the modules of `package`. HTML ones escape text, and all see `stylesheet`."""
+    """The templates beside the modules of `package`, and head.html. HTML ones escape text."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(package, ""),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name, "") for name in (package, __package__)]),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
