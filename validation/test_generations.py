@@ -12,6 +12,7 @@ from rbalign.theory.generations import (
     large_generation_bound,
     small_generation_bound,
 )
+from rbalign.trees.sampler import galton_watson_trees
 
 from .harness import Series, claim
 from .oracles.generations import size_law
@@ -30,6 +31,17 @@ def test_generation_law_and_moments(check, mu, level, max_size):
     for argument in (-0.5, 0.1 / mu**level):
         expected = math.log(law @ np.exp(argument * sizes))
         check.equal("(93)", generation_log_mgf(argument, mu, level), expected, rel=1e-9)
+
+
+@claim("Lemma 7", tests=1)
+def test_sampled_generation(check):
+    """The second generation of sampled trees has that law."""
+
+    def sizes(rng, size):
+        trees = galton_watson_trees(size, mean_degree=4, depth=2, rng=rng)
+        return trees.sizes - trees.degrees - 1
+
+    check.distribution("size", sizes, generation_size_law(4, 2, max_size=80), effect=0.015, block=10_000)
 
 
 @claim("Lemma 7")

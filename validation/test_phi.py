@@ -71,7 +71,7 @@ def test_phi_equals_its_definition(check, s, base_depth, sigmas, levels):
 def test_default_thresholds_and_centring(check):
     r"""By default Phi boosts at the thresholds (38), and centres deep types by a true Galton-Watson sample.
 
-    A cut that is a whole number accepts a matching of exactly that size.
+    Stages 1 and 3 accept a tie: a ratio of exactly $C_1$, and a matching of exactly the size of the cut.
     """
     phi = Phi(
         mean_degree=2, correlation=1, threshold=1.5, slack=2, steps=2, levels=2, samples=5000, rng=check.rng
@@ -81,6 +81,8 @@ def test_default_thresholds_and_centring(check):
     check.equal("depth and total weight", [trees.depth, weights.sum()], [2, 1], rel=1e-12)
     check.distribution("degrees in the sample", trees.degrees, poisson.pmf(range(12), 2), effect=0.08)
     unboosted = Phi(mean_degree=2, correlation=1, threshold=1.5, slack=2, steps=0, levels=2)
+    at_e = Phi(mean_degree=1, correlation=1, threshold=math.e, slack=2)
+    check.holds("a ratio equal to the threshold", at_e.accepted([[]], [[]], step=0))
     check.holds("a matching of the size of the cut", unboosted([[[[]]]], [[[[]]]]))
 
 
@@ -98,7 +100,7 @@ def test_phi_error_and_power(check, mu, s, threshold, sigmas, slack):
     if check.size == "quick" and mu > 120:
         pytest.skip("too slow for a quick run")
     phi = Phi(mean_degree=mu, correlation=s, threshold=threshold, sigmas=sigmas, slack=slack)
-    count = max(samples_for_proportion((0, 0.05), 0.18), samples_for_proportion((0.9, 1), 0.22))
+    count = max(samples_for_proportion((0, 0.05), 0.1), samples_for_proportion((0.9, 1), 0.13))
     under_q = check.sample(
         lambda rng, size: phi.matching_sizes(*independent_trees(size, mean_degree=mu, depth=3, rng=rng)),
         count,
@@ -116,8 +118,8 @@ def test_phi_error_and_power(check, mu, s, threshold, sigmas, slack):
         log_y=True,
         marks={"cut (39)": phi.cut},
     )
-    check.proportion("type-I error", under_q >= phi.cut, at_most=0.05, effect=0.18)
-    check.proportion("power", under_p >= phi.cut, at_least=0.9, effect=0.22)
+    check.proportion("type-I error", under_q >= phi.cut, at_most=0.05, effect=0.1)
+    check.proportion("power", under_p >= phi.cut, at_least=0.9, effect=0.13)
 
 
 @claim("Proposition 2")

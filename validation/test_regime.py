@@ -20,6 +20,11 @@ SETTINGS = [
 ]
 
 
+def logarithm_of(text):
+    """Of a number written as 1.3e+10 or as 10^(612)."""
+    return mp.mpf(text[4:-1]) * mp.ln10 if text.startswith("10^") else mp.log(mp.mpf(text))
+
+
 @claim("Regime")
 @pytest.mark.parametrize(("alpha", "gamma", "t", "s", "base_depth"), SETTINGS)
 def test_onsets_match_the_printed_conditions(check, alpha, gamma, t, s, base_depth):
@@ -43,6 +48,8 @@ def test_onsets_match_the_printed_conditions(check, alpha, gamma, t, s, base_dep
 
     for onset in found.onsets:
         check.equal("at n = 1e9", onset.holds, holds(onset, math.log(log_n)), detail=onset.name)
+        shown = [mp.mpf(onset.log_n_text), logarithm_of(onset.n_text)]
+        check.equal("log n and n as shown", shown, [mp.exp(onset.log_log_n)] * 2, rel=0.006)
         start = min(onset.log_log_n, 1000)
         if start > math.log(math.log(3)):
             check.holds("false just below the onset", not holds(onset, start * (1 - 1e-8)), detail=onset.name)
