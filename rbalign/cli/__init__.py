@@ -1,5 +1,7 @@
 """The command line: one module a command, each importing what is slow to load only when it runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -51,6 +53,11 @@ for _name in COMMANDS:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. Bad input ends in one line on standard error and exit status 2."""
+    if arguments is None:
+        # The process is ours. Collecting garbage among numba's and scipy's freshly imported objects, and once
+        # more at exit, would take a fifth of a small run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="rbalign")
     except RbalignError as error:
