@@ -79,9 +79,10 @@ def align(
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Match the vertices of two graphs, and write CSV with the columns a, b and confidence.
+    """Match the vertices of two graphs.
 
-    The summary goes to standard error. With --json and -o, it goes to standard output.
+    Writes CSV with the columns a, b and confidence. The summary goes to standard error, or with --json and -o
+    to standard output.
     """
     options = checked_options(
         method,

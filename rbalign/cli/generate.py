@@ -17,7 +17,10 @@ def generate(
     rng: Annotated[int, typer.Option(min=0, metavar="<int>", help="The random seed.")] = 0,
     as_json: JsonOption = False,
 ) -> None:
-    """Sample a correlated Erdos-Renyi pair CER(n, lambda, s), the second graph relabelled at random."""
+    """Write a correlated pair of random graphs, with its truth.
+
+    The pair is CER(n, lambda, s), with the second graph relabelled at random.
+    """
     from ..graphs.atomic import atomic_write, check_outputs
     from ..graphs.graph import Graph
     from ..graphs.sampler import correlated_pair

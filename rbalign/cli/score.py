@@ -29,7 +29,10 @@ def score(
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score matches: conserved edges, edge correctness, S3 and, with --truth, accuracy and precision."""
+    """Score a file of matches.
+
+    Gives conserved edges, edge correctness, S3 and, with --truth, accuracy and precision.
+    """
     from ..graphs.pairs import read_pairs
     from ..result import Alignment
 

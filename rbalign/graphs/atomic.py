@@ -16,7 +16,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     """Open a UTF-8 text file that replaces `path` only if the block ends without an error."""
     path = Path(path)
     if _is_stream(path):
-        with path.open("w", encoding="utf-8", newline="") as file:
+        with path.open("a", encoding="utf-8", newline="") as file:
             yield file
         return
     path = Path(os.path.realpath(path))  # write through a symbolic link, not over it
@@ -53,8 +53,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
 
 
 def _is_stream(path: Path) -> bool:
-    """Whether `path` is a pipe or a device such as /dev/null, which must not be replaced."""
-    return path.is_fifo() or path.is_char_device()
+    """Whether `path` is a pipe or a device such as /dev/stdout, which must not be replaced."""
+    return path.is_fifo() or path.is_char_device() or path.parent in (Path("/dev"), Path("/dev/fd"))
 
 
 def _same_file(first: Path, second: Path) -> bool:
