@@ -16,6 +16,7 @@ from rbalign.trees.sampler import correlated_trees, independent_trees
 from .harness import Series, claim, samples_for_proportion
 from .oracles import phi as literal
 from .oracles.pair_law import pair_mass, tree_mass
+from .oracles.rooted_trees import shape
 
 
 def correlated(phi, rng, size, depth):
@@ -58,9 +59,7 @@ def test_phi_equals_its_definition(check, s, base_depth, sigmas, levels):
     depth = base_depth + len(sigmas) + levels
     first, second = correlated(phi, check.rng, check.sized(6, 60, 600), depth + 1)
     for partners in (second, second[::-1]):
-        shapes = [
-            (literal.shape(a, depth), literal.shape(b, depth)) for a, b in zip(first, partners, strict=True)
-        ]
+        shapes = [(shape(a, depth), shape(b, depth)) for a, b in zip(first, partners, strict=True)]
         sizes = np.array([literal.matching_size(*pair, member, levels) for pair in shapes])
         check.equal("maximum matching", phi.matching_sizes(first, partners), sizes)
         check.equal("decision (39)", phi(first, partners), sizes >= (mu * s) ** levels / (2 * slack))

@@ -20,7 +20,7 @@ from rbalign.trees.tie_break import tie_break
 
 from .harness import Series, claim, samples_for_mean
 from .oracles.pair_law import pair_mass, tree_mass
-from .oracles.phi import shape
+from .oracles.rooted_trees import shape
 
 
 @claim("Theorem 3")

@@ -17,7 +17,7 @@ from rbalign.trees.sampler import correlated_trees
 
 from .harness import Series, claim
 from .oracles.pair_law import pair_mass, tree_mass
-from .oracles.phi import shape
+from .oracles.rooted_trees import shape
 
 
 def normalised(table, size, depth, mu, s):

@@ -1,10 +1,13 @@
-"""The laws of a Poisson tree and of a correlated pair, from Poisson streams of children."""
+"""The laws of a Poisson tree and of a correlated pair, from Poisson streams of children.
+
+These are doubles, and quick enough for thousands of pairs; `ratio` has the literal sums over orderings.
+"""
 
 import math
 from collections import Counter
 from functools import cache
 
-from .phi import Shape
+from .rooted_trees import Shape
 
 
 def _orderings(tree: Shape) -> int:

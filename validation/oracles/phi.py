@@ -8,12 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-Shape = tuple[Any, ...]
-
-
-def shape(tree: Sequence[Any], depth: int) -> Shape:
-    """The unlabelled tree, cut at `depth`."""
-    return tuple(sorted(shape(child, depth - 1) for child in tree)) if depth else ()
+from .rooted_trees import Shape, shape
 
 
 def star_law(mean_degree: float, max_degree: int) -> dict[Shape, float]:
