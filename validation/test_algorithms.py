@@ -53,6 +53,8 @@ def _cases(check):
     for graph in SYMMETRIC:
         for depth, correlation in check.sized([(2, 0.8)], [(1, 1), (1, 0.8), (2, 0.8), (2, 1)]):
             yield Case.copies(graph, depth=depth, correlation=correlation, seed=int(check.rng.integers(100)))
+    for other in nx.star_graph(5), nx.path_graph(6):
+        yield Case(list(nx.star_graph(3).edges), list(other.edges), range(6))
     yield from (random_case(check.rng) for _ in range(check.sized(10, 60, 600)))
     yield Case.sampled(check.sized(30, 60), 2.5, 0.9, check.rng, depth=2, max_children=4)
 

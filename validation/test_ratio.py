@@ -199,7 +199,7 @@ def test_ratio_where_terms_underflow(check):
 
 
 @claim("Recursion (7)")
-@pytest.mark.parametrize(("depth", "count"), [(1, 3000), (2, 3000), (3, 1500), (5, 150)])
+@pytest.mark.parametrize(("depth", "count"), [(0, 100), (1, 3000), (2, 3000), (3, 1500), (5, 150)])
 def test_batches_equal_single_ratios(check, depth, count):
     """Batches and tables, which share subtrees and run on threads, give each pair's own ratio."""
     model = {"mean_degree": 2.5, "correlation": 0.85, "depth": depth}
@@ -217,15 +217,21 @@ def test_batches_equal_single_ratios(check, depth, count):
 
 
 @claim("Recursion (7)")
-def test_large_pair_in_a_batch(check):
-    """A pair with too many subtrees for one block leaves the batch, and comes back with its own ratio."""
-    twigs = [[star(i), star(j), star(k)] for i in range(24) for j in range(i) for k in range(j)][:1458]
-    tree = twigs
-    while len(tree) > 2:
-        tree = [tree[i : i + 3] for i in range(0, len(tree), 3)]
-    model = {"mean_degree": 3, "correlation": 0.9, "depth": check.sized(8, 9)}
-    expected = [log_likelihood_ratio(t1, t2, **model) for t1, t2 in ((EDGE, tree), (tree, tree))]
-    check.equal("log L", log_likelihood_ratios([EDGE, tree], [tree, tree], **model), expected)
+def test_large_jobs_are_split(check):
+    """A pair too large for one block of a batch, and a row too long for one of a table, keep their ratios."""
+    model = {"mean_degree": 3, "correlation": 0.9}
+    bushy = [star(k) for k in range(14)]
+    pair = []
+    for shift in 0, 1:
+        tree = [bushy, *([star(i + shift), star(j)] for i in range(13) for j in range(i))]
+        while len(tree) > 3:
+            tree = [tree[i : i + 3] for i in range(0, len(tree), 3)]
+        pair.append(tree)
+    batch = log_likelihood_ratios(pair[:1], pair[1:], **model, depth=6)
+    check.equal("a large pair", batch, [log_likelihood_ratio(*pair, **model, depth=6)])
+    others = [[*bushy[1:], star(k)] for k in range(14, 90)]
+    row = log_likelihood_table([bushy], others, **model, depth=2)[0]
+    check.equal("a long row", row, log_likelihood_ratios([bushy] * len(others), others, **model, depth=2))
 
 
 @claim("Recursion (7)")

@@ -53,7 +53,7 @@ def rank_align(
     edge_guard : bool
         Refuse a graph with n lambda edges or more, as in Remark 3.
     threads : int, optional
-        For ranking the pairs; the default is all cores.
+        The default is all cores. The result does not depend on it.
 
     Returns
     -------

@@ -85,7 +85,9 @@ def owners(adjacency: csr_array) -> Indices:
     return Level(adjacency.indptr, adjacency.indices).parents
 
 
-def read_sides(graphs: tuple[Graph, Graph], depth: int, cap: int | None) -> tuple[Side, Side, Forest]:
+def read_sides(
+    graphs: tuple[Graph, Graph], depth: int, cap: int | None, threads: int | None
+) -> tuple[Side, Side, Forest]:
     """Both graphs, and the forest in which tree ``i`` has the id ``i``."""
     searched, found = [], []
     for adjacency in (graph.adjacency for graph in graphs):
@@ -93,7 +95,11 @@ def read_sides(graphs: tuple[Graph, Graph], depth: int, cap: int | None) -> tupl
         edges = np.flatnonzero(np.diff(adjacency.indptr)[centres] >= WITNESSES)
         roots, removed = adjacency.indices[edges], centres[edges]
         searched.append(edges)
-        found.append(local_trees(adjacency, depth=depth, max_children=cap, roots=roots, removed=removed))
+        found.append(
+            local_trees(
+                adjacency, depth=depth, max_children=cap, roots=roots, removed=removed, threads=threads
+            )
+        )
     both = concatenate([local.trees for local in found])
     ids = np.split(both.ids, [len(found[0].trees)])
     a, b = (_side(graphs[k], searched[k], found[k].status, ids[k]) for k in range(2))

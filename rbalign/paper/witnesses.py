@@ -61,7 +61,7 @@ class Witnesses:
                 require_integer(name, value, 1)
         self.threads = threads
         self.a, self.b, self.forest = read_sides(
-            (as_graph(graphs[0]), as_graph(graphs[1])), depth, max_children
+            (as_graph(graphs[0]), as_graph(graphs[1])), depth, max_children, threads
         )
         self.operations: Counter[str] = Counter(ratios=0, offers=0)
         self.target = int(target or paper_target(min(self.a.losses.vertices, self.b.losses.vertices)))
@@ -71,7 +71,7 @@ class Witnesses:
         """The matrix L."""
         if self.correlation == 1:
             return EqualTrees(self.forest, self.mean_degree)
-        recursion = Recursion(self.forest, self.mean_degree, self.correlation)
+        recursion = Recursion(self.forest, self.mean_degree, self.correlation, self.threads)
         return AllTrees(recursion, np.unique(self.a.trees.children), np.unique(self.b.trees.children))
 
     @cached_property

@@ -23,7 +23,10 @@ _ADVICE = "lower the depth, or cap the number of children"
 class Recursion:
     """Recursion (7) at some s < 1, on the trees of one forest. Trees are named by their `Forest.ids`."""
 
-    def __init__(self, forest: Forest, mean_degree: float, correlation: float) -> None:
+    def __init__(
+        self, forest: Forest, mean_degree: float, correlation: float, threads: int | None = None
+    ) -> None:
+        self.threads = threads
         lone = math.log1p(-correlation)
         match = math.log(correlation) - math.log(mean_degree) - 2 * lone
         self.model = Model(mean_degree * correlation, lone, match)
@@ -95,7 +98,8 @@ class Recursion:
             table[block] = self.entries(below, slots, rows[block[0]], columns[block[1]], _EVERYWHERE)
 
         parts = [(part, steps[part].sum() / len(columns)) for part in cut_blocks(steps) if len(columns)]
-        run_blocks(fill, [(part, some) for part, each in parts for some in _even_blocks(len(columns), each)])
+        blocks = [(part, some) for part, each in parts for some in _even_blocks(len(columns), each)]
+        run_blocks(fill, blocks, self.threads)
         return table
 
     def entries(
@@ -128,7 +132,7 @@ class Recursion:
         def fill(part: slice) -> None:
             fill_pairs(self.trees, self.model, shared, slots, depth, pairs[part], out[part], 20 * BLOCK_STEPS)
 
-        run_blocks(fill, cut_blocks(steps))
+        run_blocks(fill, cut_blocks(steps), self.threads)
         for p in np.flatnonzero(np.isnan(out)):  # large enough for blocks of its own
             out[p] = self.table(self.subtrees(pairs[p, :1]), self.subtrees(pairs[p, 1:]))[0][0, 0]
         return out[inverse]

@@ -51,6 +51,7 @@ def local_trees(
     max_children: int | None = None,
     roots: NDArray[np.integer] | None = None,
     removed: NDArray[np.integer] | None = None,
+    threads: int | None = None,
 ) -> LocalTrees:
     """The `depth`-hop neighbourhood of w in the graph without u, for each directed edge (u, w).
 
@@ -65,6 +66,8 @@ def local_trees(
         The paper's d and tau; None is no cap.
     roots, removed : ndarray, optional
         Other pairs (w, u) to search, adjacent or not. Without `removed`, the balls around `roots`.
+    threads : int, optional
+        The default is all cores.
 
     Examples
     --------
@@ -97,7 +100,7 @@ def local_trees(
             f"finding the local trees at depth {depth} would take about {steps:.1e} steps, and the limit is "
             f"{MAX_STEPS:.0e}: lower the depth or max_children"
         )
-    parts = run_blocks(search, np.array_split(order, int(steps / _BLOCK_STEPS) + 1))
+    parts = run_blocks(search, np.array_split(order, int(steps / _BLOCK_STEPS) + 1), threads)
     status = np.empty(len(order), np.int8)
     status[order] = np.concatenate([part[0] for part in parts])
     trees = concatenate([part[1] for part in parts])
