@@ -107,7 +107,8 @@ def run_trial(method: str, instance: Instance, seed: int = 0, *, warm: bool = Tr
     return Trial(
         method,
         instance,
-        accuracy=metrics.accuracy(found, pair.truth),
+        # Which of a grid's symmetries an aligner picks is luck, so only its confidence can be judged.
+        accuracy=math.nan if instance.family == "grid" else metrics.accuracy(found, pair.truth),
         precision=metrics.precision(found, judged),
         brier=metrics.brier_score(found, judged),
         giant_share=metrics.giant_share(pair.A, pair.B, pair.truth),

@@ -45,9 +45,8 @@ def chart_svg(chart: Chart, name: str) -> Markup:
             _draw(axes, series, number, bars)
         for label, position in chart.marks.items():
             axes.axvline(position, color="#566170", linestyle=":", linewidth=1)
-            axes.annotate(
-                label, (position, 1), (3, -3), ("data", "axes fraction"), "offset points", va="top", size=8
-            )
+            place = (position, 0.5), (-3, 0), ("data", "axes fraction"), "offset points"
+            axes.annotate(label, *place, ha="right", va="center", rotation=90, size=8)
         if all(x is not None and x.is_integer() for series in chart.series for x in series.x):
             axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         for axis, logarithmic in ((axes.xaxis, chart.log_x), (axes.yaxis, chart.log_y)):

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import joblib
@@ -19,12 +20,19 @@ from scipy import stats
 
 from rbalign.experiments.trials import Instance, Trial, run_trial
 from rbalign.graphs.graph import edges_of
+from rbalign.report.chart import Series
+
+from .check import Check
 
 FORMAT_VERSION = 1
 RUNS = 4
 CHANCE = 1 / (RUNS + 1)
 MARGIN = 0.005  # a smaller loss on a pair is not counted
+SCORES = {"accuracy": "accuracy", "brier": "Brier score"}
 SIGNS = {"accuracy": 1, "brier": -1}  # which way is better
+# The sum of the shortfalls may reach this: one pair may fail outright, and two may not. Over the 96 pairs
+# that have an accuracy, it is a mean loss of 1.6 points.
+TOTAL_SHORTFALL = 1.5
 _STORED_SEEDS = range(2**40, 2**40 + RUNS)  # apart from any that --seed is likely to be given
 
 
@@ -85,7 +93,41 @@ class Baseline:
         return found
 
 
-def visible_loss(shortfalls: NDArray[np.float64], alpha: float) -> float:
+def judge_pairs(check: Check, baseline: Baseline, trials: Sequence[Trial], score: str) -> tuple[float, str]:
+    """The paired test. Returns the total loss, and the kinds of pair that lost most."""
+    by_pair = baseline.shortfalls(trials, score)
+    shortfalls = np.array(list(by_pair.values()))
+    kinds = {
+        pair.kind: fmean(by_pair[each] for each in by_pair if each.kind == pair.kind) for pair in by_pair
+    }
+    worst = [
+        f"{kind} by {100 * kinds[kind]:.1f} points" for kind in sorted(kinds, key=kinds.__getitem__)[:-4:-1]
+    ]
+    ranks = np.arange(1, len(shortfalls) + 1)
+    check.plot(
+        f"{SCORES[score].capitalize()}: loss against the worst stored run",
+        Series("this run", ranks, 100 * np.sort(shortfalls), "points"),
+        Series("margin", ranks, np.full(len(ranks), 100 * MARGIN), "dashed"),
+        x="pairs, in order of loss",
+        y="loss in points (a gain is negative)",
+    )
+    check.note(
+        "further loss on every pair that would fail, in points", 100 * _visible_loss(shortfalls, check.alpha)
+    )
+    detail = f"most lost: {'; '.join(worst)}"
+    label = f"share of pairs whose {SCORES[score]} is worse than in every stored run"
+    check.proportion(label, shortfalls > MARGIN, at_most=CHANCE, effect=0.65, detail=detail)
+    # On a grid one lucky symmetry swings the score from 0 to 1, which the test allows for and a total cannot.
+    return sum(max(loss, 0) for pair, loss in by_pair.items() if pair.family != "grid"), detail
+
+
+def judge_panel(check: Check, baseline: Baseline, trials: Sequence[Trial], score: str) -> None:
+    """The paired test, and the limit on the total loss."""
+    total, detail = judge_pairs(check, baseline, trials, score)
+    check.at_most("total loss against the worst stored runs, in pairs", total, TOTAL_SHORTFALL, detail=detail)
+
+
+def _visible_loss(shortfalls: NDArray[np.float64], alpha: float) -> float:
     """The least further loss, the same on every pair, at which the paired test would fail."""
     rejecting = int(stats.binom.isf(alpha, len(shortfalls), CHANCE)) + 1
     return float(MARGIN - np.sort(shortfalls)[-rejecting]) if rejecting <= len(shortfalls) else np.inf

@@ -105,7 +105,7 @@ def experiments() -> list[Experiment]:
         Experiment(
             "ladder",
             "From the paper's algorithm to the engine",
-            "RBAlign at depth 2, first with the paper's target, which it cannot reach here, and then with one "
+            "RBAlign at depth 2, first with the paper's target, which it cannot reach here, then with one "
             "that it can. Each later step adds one of the engine's changes. All run on the same pairs.",
             [f"--method {rungs} -n 500 --correlation 0.8,0.9,1 --repeats 3"],
             _ladder,

@@ -1,0 +1,71 @@
+"""The engine, or the aligner given by --aligner, against the engine's stored scores."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rbalign.experiments.curves import grouped, reliability_curve
+from rbalign.experiments.panel import REPEATS, panel
+
+from .harness import Series, claim
+from .harness.regression import SCORES, Baseline, judge_pairs, judge_panel, run_panel
+
+DATA = Path(__file__).parent / "data"
+TREE_LIKE = {"erdos-renyi", "edge-subset", "smaller-a", "smaller-b", "scale-free", "regular"}
+
+
+@pytest.fixture(scope="module")
+def against_baseline(pytestconfig, aligner, renew_baseline):
+    @cache
+    def run(name, repeats, near_threshold=False):
+        path = DATA / f"{name}_baseline.json"
+        if renew_baseline:
+            Baseline.measure(aligner, panel(near_threshold=near_threshold)).write(path)
+        baseline = Baseline.read(path)
+        instances = list(filter(baseline.covers, panel(repeats, near_threshold=near_threshold)))
+        if not instances:
+            raise RuntimeError(f"no generated pair is the one in {path.name}: renew it with `make baseline`")
+        return baseline, run_panel(aligner, instances, pytestconfig.getoption("seed"))
+
+    return run
+
+
+@claim("Engine", tests=1)
+@pytest.mark.parametrize("score", SCORES)
+def test_panel_against_baseline(check, against_baseline, score):
+    """On small pairs of every kind, the aligner does as well as its baseline.
+
+    The baseline holds four runs on each pair. After a harmless change, a run is worse than all four on at most a
+    fifth of the pairs, which is tested exactly. A large loss on a few pairs escapes that count, so the total loss
+    against the worst stored runs also has a fixed limit, worth one and a half pairs.
+    """
+    judge_panel(check, *against_baseline("engine", check.sized(REPEATS // 2, REPEATS)), score)
+
+
+@claim("Engine", tests=1)
+@pytest.mark.parametrize("score", SCORES)
+def test_near_threshold_against_baseline(check, against_baseline, score):
+    """On pairs that it can only just align, the aligner does as well as its baseline."""
+    if check.size != "deep":
+        pytest.skip("runs at --size deep")
+    judge_pairs(check, *against_baseline("near_threshold", REPEATS, near_threshold=True), score)
+
+
+@claim("Engine")
+def test_reliability_curves(check, against_baseline):
+    """The share of right matches against their stated confidence, over the panel."""
+    _, trials = against_baseline("engine", check.sized(REPEATS // 2, REPEATS))
+    groups = grouped(
+        trials, lambda trial: "tree-like" if trial.instance.family in TREE_LIKE else "other kinds"
+    )
+    check.plot(
+        "Reliability of the confidence",
+        *(reliability_curve(name, some) for name, some in groups.items()),
+        Series("calibrated", [0, 1], [0, 1], "dashed"),
+        x="stated confidence",
+        y="share of the matches that are right",
+    )
+    for name, some in groups.items():
+        check.note(f"mean Brier score, {name}", np.nanmean([trial.brier for trial in some]))
