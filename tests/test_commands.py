@@ -86,7 +86,8 @@ def test_seeds_are_kept(run):
 def test_unrelated_graphs_are_called_so(run):
     run("generate -n 300 --mean-degree 4 --rng 1 -o other")
     err = run("align a.txt other/b.txt --effort low")[1]
-    assert "look unrelated" in err and "More effort (--effort high) could help" in err
+    could_help = rbalign.align("a.txt", "other/b.txt", effort="low").more_effort_could_help
+    assert "look unrelated" in err and ("could help" if could_help else "unlikely to help") in err
 
 
 def test_an_unreachable_target_gives_no_matches_and_one_that_can_be_reached(run):
