@@ -37,9 +37,9 @@ def against_baseline(pytestconfig, aligner, renew_baseline):
 def test_panel_against_baseline(check, against_baseline, score):
     """On small pairs of every kind, the aligner does as well as its baseline.
 
-    The baseline holds four runs on each pair. After a harmless change, a run is worse than all four on at most a
-    fifth of the pairs, which is tested exactly. A large loss on a few pairs escapes that count, so the total loss
-    against the worst stored runs also has a fixed limit, worth one and a half pairs.
+    The baseline holds four runs on each pair. After a harmless change, a run is worse than all four on at
+    most a fifth of the pairs, which is tested exactly. A large loss on a few pairs escapes that count, so
+    the total loss against the worst stored runs also has a fixed limit, worth one and a half pairs.
     """
     judge_panel(check, *against_baseline("engine", check.sized(REPEATS // 2, REPEATS)), score)
 

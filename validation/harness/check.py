@@ -257,6 +257,8 @@ class Check:
             to_number(min(interval[1], possible[1])),
         ]
         finding.alpha, finding.detectable_effect = self.alpha, to_number(detectable)
-        evidence = f"{finding.method} interval {finding.interval} from {finding.cases} samples"
+        evidence = (
+            f"{finding.method} interval [{interval[0]:.4g}, {interval[1]:.4g}] from {finding.cases} samples"
+        )
         self.add(finding, f"{evidence}; {detail}" if detail else evidence)
         return finding

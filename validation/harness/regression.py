@@ -24,6 +24,8 @@ from rbalign.report.chart import Series
 
 from .check import Check
 
+__tracebackhide__ = True  # a failure should point at the check
+
 FORMAT_VERSION = 1
 RUNS = 4
 CHANCE = 1 / (RUNS + 1)
