@@ -1,5 +1,6 @@
 """Time the exact path: the ratio L, the tree samplers and RBAlign. Run `python -m benchmarks.exact`."""
 
+import math
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -22,12 +23,23 @@ def timed(function, *arguments, **options):
     return function(*arguments, **options), time.perf_counter() - start
 
 
-def against_the_literal_twin(count=8):
-    pairs = list(zip(*correlated_trees(count, **MODEL, depth=4, rng=0), strict=True))
+def literal_terms(t1, t2, depth):
+    """The pairs of injections that (7) sums over, at all vertices."""
+    if depth == 0:
+        return 0
+    here = sum(math.perm(len(t1), k) * math.perm(len(t2), k) for k in range(len(t1) + 1))
+    return here + sum(literal_terms(y, z, depth - 1) for y in t1 for z in t2)
+
+
+def against_the_literal_twin():
+    """The twin would take hours on a typical pair, so both run on the costliest that it ends in seconds."""
+    sample = zip(*correlated_trees(100, **MODEL, depth=4, rng=0), strict=True)
+    costs = sorted((literal_terms(*pair, 4), pair) for pair in sample)
+    pairs = [pair for terms, pair in costs if terms < 1e6][-3:]
     _, fast = timed(lambda: [rbalign.log_likelihood_ratio(*pair, **MODEL, depth=4) for pair in pairs])
     _, slow = timed(lambda: [literal_ratio(*pair, **MODEL, depth=4) for pair in pairs])
-    print(f"L at depth 4, one pair a call: {fast / count * 1e3:.2f} ms, against {slow / count:.1f} s for")
-    print(f"the literal twin: {slow / fast:,.0f} times faster\n")
+    print(f"L at depth 4, one pair a call: {fast / 3 * 1e3:.2f} ms; the literal twin: {slow / 3:.1f} s")
+    print(f"{slow / fast:,.0f} times faster, at under 1e6 terms; the median pair has {costs[50][0]:.0e}")
 
 
 def pairs_a_second():
