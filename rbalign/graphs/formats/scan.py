@@ -3,6 +3,7 @@
 They run compiled on large input and as plain Python on small input, which is over before numba could load.
 """
 
+import sys
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -24,7 +25,8 @@ Integers = NDArray[np.int64]
 
 def suited(loop: Callable[..., Any], size: int) -> Callable[..., Any]:
     """`loop`, in the form that is faster on `size` bytes."""
-    return loop if size < _COMPILE_FROM_BYTES else _compiled(loop)
+    least = _COMPILE_FROM_BYTES // 5 if "numba" in sys.modules else _COMPILE_FROM_BYTES
+    return loop if size < least else _compiled(loop)
 
 
 @cache
