@@ -4,6 +4,7 @@ import os
 import sys
 from dataclasses import replace
 from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -64,7 +65,8 @@ def _networkx_adjacency(graph: Any) -> csr_array:
     if len(graph) == 0:
         raise InputError("the graph has no vertices")
     index = {label: u for u, label in enumerate(graph)}
-    labels, neighbours = zip(*graph.adjacency(), strict=True)
+    # Two passes keep no tuples alive, a million of which would have the garbage collector walk the graph.
+    labels, neighbours = (list(map(itemgetter(part), graph.adjacency())) for part in (0, 1))
     tails = np.repeat(np.fromiter(map(index.__getitem__, labels), np.int32), list(map(len, neighbours)))
     heads = np.fromiter(map(index.__getitem__, chain.from_iterable(neighbours)), np.int32, len(tails))
     return adjacency_from_edges(len(index), np.column_stack([tails, heads]))
