@@ -101,6 +101,14 @@ def test_limits_point_to_the_default_method(pair, monkeypatch, module, limit):
         rank_align(pair.A, pair.B, **MODEL, target=40)
 
 
+def test_at_full_correlation_only_depth_cuts_the_witness_edges(monkeypatch):
+    monkeypatch.setattr(witnesses, "MAX_OFFERS", 1e5)
+    A = B = rbalign.correlated_pair(2000, 4, 1, rng=0).A
+    with pytest.raises(LimitError, match=r"witness edges.*: use a greater depth or"):
+        rank_align(A, B, mean_degree=4, correlation=1, depth=1, target=1)
+    assert rank_align(A, B, mean_degree=4, correlation=1, depth=3, target=1).reached_target
+
+
 @pytest.mark.skipif("RBALIGN_DATA" not in os.environ, reason="needs the real graphs")
 def test_the_power_grid_against_a_relabelled_copy():
     A = rbalign.read_graph(Path(os.environ["RBALIGN_DATA"]) / "single" / "inf-power.txt").adjacency

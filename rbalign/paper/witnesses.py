@@ -104,18 +104,20 @@ class Witnesses:
         trees = self.a.trees.take(classes)
         steps = trees.total(self.weights.row_steps[trees.children])
         sizes: list[int] = []
+        # At s = 1 the earliest turns of all rows are found in one pass, whatever the target.
+        lower = "" if first_only and self.correlation == 1 else "a lower target, a higher threshold, "
 
         def run(block: Indices) -> tuple[Turns, int, int]:
             result = self._block(block, floor, first_only)
             sizes.append(len(result[0]))
-            _require_size(sum(sizes), 0)
+            _require_size(sum(sizes), 0, lower)
             return result
 
         if len(classes) > 16 * _PILOT:  # refuse in good time, and size the blocks
             pilot = classes[len(classes) // _PILOT // 2 :: len(classes) // _PILOT]
             parts = run_blocks(run, np.array_split(pilot, 4), self.threads)
             offers = sum(part[2] for part in parts) / len(pilot)
-            _require_size(sum(sizes) / len(pilot) * len(classes), offers * len(classes))
+            _require_size(sum(sizes) / len(pilot) * len(classes), offers * len(classes), lower)
             steps += _OFFER_STEPS * offers
             sizes.clear()
         size = min(_BLOCK_STEPS, max(steps.sum() / 8, _BLOCK_STEPS / 100))
@@ -159,10 +161,10 @@ class Witnesses:
         return turns, computed, offers
 
 
-def _require_size(turns: float, offers: float) -> None:
+def _require_size(turns: float, offers: float, other_remedies: str) -> None:
     for count, limit, what in (turns, MAX_TURNS, "ones"), (offers, MAX_OFFERS, "witness edges"):
         if count > limit:
             raise LimitError(
-                f"M would take about {count:.1e} {what} or more, and the limit is {limit:.0e}: use a lower "
-                "target, a higher threshold or a greater depth, or the default method, rbalign.align"
+                f"M would take about {count:.1e} {what} or more, and the limit is {limit:.0e}: use "
+                f"{other_remedies}a greater depth or the default method, rbalign.align"
             )
