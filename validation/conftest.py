@@ -5,6 +5,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from threadpoolctl import threadpool_limits
 
 from rbalign.errors import InputError, require_integer
 from rbalign.experiments.blocks import worker_pool
@@ -53,6 +54,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "claim(name): the statement that a check tests")
     pools = ExitStack()
     config.add_cleanup(pools.close)
+    # As in the workers. The matrices here are small, and on a busy machine BLAS threads wait on each other.
+    pools.enter_context(threadpool_limits(1, "blas"))
     try:
         require_integer("--seed", config.getoption("seed"))
         if "likelihood" in run.variants:
