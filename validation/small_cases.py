@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from rbalign.theory.likelihood import log_likelihood_table
 from .oracles.pseudocode import Pseudocode
 
 DATA = Path(__file__).parent / "data"
+JUST_BELOW = Fraction(1, 10**200)  # less than any gap between values of f on small trees
 
 
 def reference(name: str) -> Any:

@@ -1,26 +1,21 @@
 """Algorithms 1 and 2 against their pseudocode."""
 
 import math
-from collections import defaultdict
+import re
 from dataclasses import astuple, replace
-from fractions import Fraction
 
 import networkx as nx
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rbalign
 from rbalign.paper.greedy import greedy_matching
-from rbalign.theory.likelihood import log_likelihood_table
-from rbalign.trees.forest import concatenate
-from rbalign.trees.local import TREE, local_trees
 
 from .harness import claim
 from .oracles import pseudocode
 from .oracles.ratio import literal_ratio, mp
-from .small_cases import Case, random_case, row_counts
+from .small_cases import JUST_BELOW, Case, random_case
 
 
 def _with_leaves(graph):
@@ -89,7 +84,7 @@ def test_tbalign_equals_its_pseudocode(check):
     for case in _cases(check):
         keys = sorted(set(case.twin.keys.values()), reverse=True) or [(0, 0)]
         picked = [keys[k] for k in check.rng.integers(0, len(keys), 2)]
-        below = [(theta, max(0, kappa - Fraction(1, 10**200))) for theta, kappa in picked]
+        below = [(theta, max(0, kappa - JUST_BELOW)) for theta, kappa in picked]
         for theta, kappa in (-math.inf, 0), (-1e6, 1), (picked[0][0] + 1e-10, 0), *picked, *below:
             found = case.threshold(theta, kappa)
             _same_output(check, found, case.twin.tbalign(theta, kappa), (case, theta, kappa))
@@ -149,11 +144,37 @@ def test_shortfall_is_accounted_for(check):
             check.equal("empty trees", losses.to_cycles + losses.to_cap, empty, detail=case)
             fewest = cyclic if case.max_children is None else 0  # a tree with both faults counts once
             check.holds("lost to cycles", fewest <= losses.to_cycles <= cyclic, detail=case)
-    for n, target in (3, 1), (4, 1), (10, 5), (2000, 1736):
-        found = rbalign.rank_align(
-            nx.path_graph(n + 5), nx.path_graph(n), mean_degree=2, correlation=1, depth=1
-        )
-        check.equal("the default target, n - ceil(n / log n)", found.target, target)
+    for n, target in (1, 1), (2, 1), (3, 1), (4, 1), (10, 5), (2000, 1736):
+        for sizes in (n + 5, n), (n, n + 5):
+            found = rbalign.rank_align(*map(nx.path_graph, sizes), mean_degree=2, correlation=1, depth=1)
+            check.equal("the default target, n - ceil(n / log n)", found.target, target)
+
+
+def _figures(text):
+    return [int(figure) for figure in re.findall(r"(?<!degree )(?<!correlation )\b\d+", text)]
+
+
+@claim("Algorithm 2", repairs="E2")
+def test_explanation_gives_the_right_cause(check):
+    """A missed target is put down to the threshold, to lost trees or to unequal ones, with true counts."""
+    for case in (random_case(check.rng) for _ in range(check.sized(10, 60, 600))):
+        most = int(case.twin.rbalign(-1)[0].any(axis=1).sum())
+        rows = int(case.twin.tbalign(1.5).any(axis=1).sum())
+        for target in {rows, rows + 1, most, most + 1} - {0}:
+            found = case.threshold(1.5, target=target)
+            if target <= rows:
+                cause, figures = "was reached", [target]
+            elif target <= most:
+                cause, figures = "a lower one can reach it", [target, rows]
+            else:
+                cause, figures = "cannot be reached", [target]
+                for losses in found.losses_A, found.losses_B:
+                    vertices, centres, able, trees, to_cycles, to_cap = astuple(losses)
+                    figures += [centres, vertices, trees, to_cycles, to_cap, able]
+                unequal = found.losses_B.with_three_trees > 0 and most < found.losses_A.with_three_trees
+                figures += [most] * (unequal + (most > 0))
+            check.holds("the cause", cause in found.explanation, detail=(found.explanation, case))
+            check.equal("the counts", _figures(found.explanation), figures, detail=found.explanation)
 
 
 @claim("Algorithm 2", erratum="E3")
@@ -194,45 +215,31 @@ def test_confidence_is_the_posterior_of_the_witnesses(check):
     check.equal("when M was filled", Case.copies(nx.star_graph(3)).rank(2).alignment().confidence, [0])
 
 
-def _whole_table(n, correlation):
-    """A pair too large for the pseudocode, with the ratio of every two directed edges."""
-    pair = rbalign.correlated_pair(n, 3, correlation, rng=n)
-    model = {"mean_degree": 3, "correlation": correlation, "depth": 2}
-    sides = [local_trees(graph, depth=2) for graph in (pair.A, pair.B)]
-    forest = concatenate([side.trees for side in sides])
-    first, second = forest[: len(sides[0].trees)], forest[len(sides[0].trees) :]
-    ends = [np.column_stack([side.removed, side.roots])[side.status == TREE] for side in sides]
-    return (
-        pair,
-        model,
-        ends,
-        (first.ids, second.ids),
-        np.round(log_likelihood_table(first, second, **model) * 2**30),
+def _posterior(case, u, v):
+    """The chance that u is v, from the three edges that the pseudocode takes, before ties share it."""
+    witnesses = pseudocode.greedy_edges(case.twin.witness_graphs[u, v], 3)
+    odds = mp.fprod(
+        mp.exp(case.twin.keys[edge][0]) * case.correlation / case.mean_degree for edge in witnesses
     )
+    others = ([[]] * (graph.degree[x] - 3) for graph, x in zip(case.graphs, (u, v), strict=True))
+    odds *= min(1, literal_ratio(*others, case.mean_degree, case.correlation, 1)) / len(case.truth)
+    return float(odds / (1 + odds))
 
 
 @claim("Algorithm 2")
-@pytest.mark.parametrize("correlation", [0.9, 1])
-def test_streaming_equals_the_whole_table(check, correlation):
-    """On a pair that takes many blocks and passes, both algorithms equal a run down the sorted table."""
-    pair, model, (ends_a, ends_b), (ids_a, ids_b), table = _whole_table(check.sized(400, 1300), correlation)
-    found = rbalign.rank_align(pair.A, pair.B, **model, target=pair.A.shape[0] // 6)
-    last = found.log_threshold
-    i, j = np.nonzero(table >= last * 2**30)
-    order = np.lexsort((ids_b[j], ids_a[i], table[i, j]))[::-1]
-    offered = defaultdict(list)
-    for (u, w), (v, x), score in zip(
-        *(y[order].tolist() for y in (ends_a[i], ends_b[j], table[i, j])), strict=True
-    ):
-        offered[u, v].append((w, x, score / 2**30))
-    ones = []
-    for threshold in last + 2**-30, last:
-        passing = {
-            key: [(w, x) for w, x, score in edges if score >= threshold] for key, edges in offered.items()
-        }
-        ones.append({key for key, edges in passing.items() if pseudocode.greedy_matching(edges, 3)})
-        matrix = rbalign.threshold_align(pair.A, pair.B, **model, log_threshold=threshold).matrix
-        check.holds("TBAlign", set(zip(*matrix.nonzero(), strict=True)) == ones[-1], cases=len(offered))
-    check.holds("RBAlign lies between", ones[0] < set(zip(*found.matrix.nonzero(), strict=True)) <= ones[1])
-    check.at_most("rows before the last weight", len({u for u, _ in ones[0]}), found.target, strict=True)
-    check.equal("rows at the end", row_counts(found.matrix, pair.truth)[0], found.target)
+def test_confidence_wherever_the_algorithms_stop(check):
+    """The same confidence comes at a threshold, at a target, and when RBAlign runs out of equal trees."""
+    for case in (random_case(check.rng) for _ in range(check.sized(8, 60, 600))):
+        runs = [(case.threshold(1.5), case.twin.tbalign(1.5))]
+        for target in 1, 2, 4, 30:
+            last = case.twin.rbalign(target)[1]
+            if last or case.correlation == 1:
+                theta, tie = case.twin.keys[last] if last else (-math.inf, 0)
+                runs.append((case.rank(target), case.twin.tbalign(theta, tie - JUST_BELOW)))
+        for found, rivals in runs:
+            matched = found.alignment()
+            for u, v, confidence in zip(
+                matched.indices_A, matched.indices_B, matched.confidence, strict=True
+            ):
+                expected = _posterior(case, u, v) / max(rivals[u].sum(), rivals[:, v].sum())
+                check.equal("confidence", confidence, expected, rel=1e-5, detail=(case, u, v))

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ def tree_pair_law(trees, mean_degree, s, depth):
     return np.exp(np.add.outer(logs, logs) + log_ratio), log_ratio
 
 
+@cache
 def shapes_at_a_vertex(n, depth):
     """The trees that a ball can be on n vertices, and the matrix that marks the graphs that give each."""
     balls = [small_graphs.ball(graph, 0, depth).shape for graph in small_graphs.all_graphs(n)]

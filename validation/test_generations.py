@@ -19,7 +19,9 @@ from .oracles.generations import size_law
 
 
 @claim("Lemma 7")
-@pytest.mark.parametrize(("mu", "level", "max_size"), [(1.5, 0, 5), (10, 1, 90), (6, 2, 450), (2.5, 3, 700)])
+@pytest.mark.parametrize(
+    ("mu", "level", "max_size"), [(1.5, 0, 5), (10, 1, 90), (6, 2, 450), (2.5, 3, 700), (1, 3, 150)]
+)
 def test_generation_law_and_moments(check, mu, level, max_size):
     r"""The law of a generation's size follows (90), with the generating function (93) and the stated
     variance.

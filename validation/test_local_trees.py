@@ -73,6 +73,16 @@ def test_local_trees_of_a_large_graph(check):
         )
 
 
+@claim("Definition 1")
+def test_deep_and_wide_local_trees(check):
+    """A tree hundreds of levels deep, or with hundreds of children at a vertex, is read whole."""
+    broom = nx.path_graph(300)
+    broom.add_edges_from((299, leaf) for leaf in range(300, 600))
+    for depth, cap, size in (298, None, 299), (299, None, 599), (1000, 300, 599), (1000, 299, None):
+        found = local_trees(matrix_of(broom), depth=depth, max_children=cap, roots=[1], removed=[0])
+        check.holds("vertices", found.trees.sizes.tolist() == ([size] if size else []), detail=(depth, cap))
+
+
 @claim("Definition 1", erratum="E5")
 def test_readings_of_the_cap_differ(check):
     r"""On a path with $\tau = 1$, a local tree can have one child at each vertex and a vertex of degree 2."""

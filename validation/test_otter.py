@@ -111,6 +111,7 @@ def test_chi_is_positive_finite_and_rising(check):
         for value, bound in zip(values[1:], bounds, strict=True):
             check.holds("(100)", value <= bound < mp.inf, detail=(s, value, bound))
         check.equal("(100) as printed", bounds[0], s**2 / (2 * (1 - s**2) ** 2), rel=1e-12)
+    check.holds("both are infinite at s = 1", chi(2, 1) == chi_step_bound(1, 1) == mp.inf)
 
 
 @claim("Lemma 8")

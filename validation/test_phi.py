@@ -72,9 +72,8 @@ def test_default_thresholds_and_centring(check):
 
     Stages 1 and 3 accept a tie: a ratio of exactly $C_1$, and a matching of exactly the size of the cut.
     """
-    phi = Phi(
-        mean_degree=2, correlation=1, threshold=1.5, slack=2, steps=2, levels=2, samples=5000, rng=check.rng
-    )
+    stages = {"steps": 2, "levels": 2, "samples": check.sized(5000, 5000, 50_000)}
+    phi = Phi(mean_degree=2, correlation=1, threshold=1.5, slack=2, **stages, rng=check.rng)
     check.equal("(38)", phi.sigmas, [3 * 2**0.75] * 2, rel=1e-12)
     trees, weights = phi.type_laws[1]
     check.equal("depth and total weight", [trees.depth, weights.sum()], [2, 1], rel=1e-12)

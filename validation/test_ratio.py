@@ -181,6 +181,8 @@ EXTREMES = {
 @pytest.mark.parametrize("name", EXTREMES)
 def test_ratio_of_extreme_trees(check, name):
     """The compiled ratio stays exact on bushy and deep trees, where $L$ or its terms overflow a float."""
+    if check.size == "quick" and name in ("ten kinds", "hundreds of leaves"):
+        pytest.skip("the oracle is too slow for a quick run")
     t1, t2, mean_degree, correlation, depth = EXTREMES[name]
     model = {"mean_degree": mean_degree, "correlation": correlation, "depth": depth}
     found = [log_likelihood_ratio(t1, t2, **model), *log_likelihood_ratios([t1, t2], [t2, t1], **model)]

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from fractions import Fraction
 from itertools import product
 
 import networkx as nx
@@ -17,9 +16,7 @@ from rbalign.paper.rounding import uncrowded
 from .harness import Series, claim
 from .oracles.pseudocode import neighbourhood, remark_1
 from .oracles.ratio import mp
-from .small_cases import Case, random_case, row_counts
-
-JUST_BELOW = Fraction(1, 10**200)
+from .small_cases import JUST_BELOW, Case, random_case, row_counts
 
 
 def _cases(check, count, **options):

@@ -34,6 +34,8 @@ def test_onsets_match_the_printed_conditions(check, alpha, gamma, t, s, base_dep
     multiprecision: just below each onset, just above it, and at larger $n$. It cannot follow past $\log\log
     n = 1000$.
     """
+    if check.size == "quick" and (alpha, gamma, t, s, base_depth) in SETTINGS[3:]:
+        pytest.skip("left out of a quick run")
     found = regime(alpha=alpha, gamma=gamma, t=t, correlation=s, n=10**9)
     beta, c2 = printed.constants(alpha, gamma, s)
     log_n = math.log(10**9)
@@ -50,6 +52,7 @@ def test_onsets_match_the_printed_conditions(check, alpha, gamma, t, s, base_dep
         check.equal("at n = 1e9", onset.holds, holds(onset, math.log(log_n)), detail=onset.name)
         shown = [mp.mpf(onset.log_n_text), logarithm_of(onset.n_text)]
         check.equal("log n and n as shown", shown, [mp.exp(onset.log_log_n)] * 2, rel=0.006)
+        check.equal("log n", onset.log_n, float(mp.exp(onset.log_log_n)), rel=1e-12)
         start = min(onset.log_log_n, 1000)
         if start > math.log(math.log(3)):
             check.holds("false just below the onset", not holds(onset, start * (1 - 1e-8)), detail=onset.name)

@@ -17,6 +17,7 @@ from rbalign.trees.sampler import correlated_trees, galton_watson_trees, indepen
 
 from .harness import Series, claim, samples_for_distribution
 from .oracles import rooted_trees as oracle
+from .oracles.neighbourhoods import last_generations_law
 from .oracles.ratio import mp, pair_probability, tree_probability
 from .small_cases import reference, shuffled, trees
 
@@ -31,6 +32,7 @@ def test_enumeration_of_trees(check):
             kept = [t for t in kept if cap is None or max(oracle.word(t)) <= cap]
             found = list(map(oracle.shape, trees_of_size(size, depth=depth, max_children=cap)))
             check.holds("the same trees", found == kept, cases=len(kept), detail=(size, depth, cap))
+    check.equal("binary trees, by Wedderburn and Etherington", len(trees_up_to(8, max_children=2)), 93)
     counts = reference("rooted_trees_by_size_and_max_depth")["counts"]["3"][:11]
     sizes = [nested.size(tree) for tree in trees_up_to(11, depth=3)]
     check.equal("sizes of the trees of depth at most 3", sizes, np.repeat(np.arange(1, 12), counts))
@@ -145,6 +147,29 @@ def test_deep_generations_follow_the_branching_law(check, correlation):
     draw = partial(_leaves_at_the_cut, partial(sampler, mean_degree=mean_degree, depth=depth))
     check.distribution("size of the generation", draw, law[:60], effect=0.02, block=20_000)
     check.equal("mass left out of the law", math.fsum(law), 1, abs=1e-9)
+
+
+@claim("Model", tests=1)
+def test_deep_generations_stay_correlated(check):
+    """The gap between the sixth generations of a correlated pair follows their joint generating function."""
+    model = {"mean_degree": 1.2, "correlation": 0.9, "depth": 6}
+
+    def gaps(rng, count):
+        first, second = (t.sizes - Forest.of(t, 5).sizes for t in correlated_trees(count, **model, rng=rng))
+        return abs(first - second)
+
+    joint = last_generations_law(*model.values(), side=256)
+    law = np.bincount(abs(np.subtract(*np.indices(joint.shape))).ravel(), joint.ravel())
+    check.distribution("gap", gaps, law[:60], effect=0.01, block=50_000)
+
+
+@claim("Model")
+def test_seeds_decide_the_trees(check):
+    """Equal seeds give equal trees, other seeds give others, and a generator moves on after each draw."""
+    for sampler in independent_trees, partial(correlated_trees, correlation=0.5):
+        stream = np.random.default_rng(1)
+        draws = [list(sampler(30, mean_degree=2, depth=2, rng=rng)[1]) for rng in (1, stream, stream, 2)]
+        check.equal("equal to the first draw", [draw == draws[0] for draw in draws[1:]], [True, False, False])
 
 
 def _degrees_at_a_high_mean(rng, count):

@@ -49,15 +49,20 @@ def directed_edges(graph: Any) -> list[Edge]:
     return [(u, w) for u in sorted(graph) for w in sorted(graph[u])]
 
 
-def greedy_matching(edges: Iterable[Edge], size: int) -> int:
-    """GreedyMatching, given the edges that pass the threshold from the heaviest down."""
-    matching: list[Edge] = []
+def greedy_edges(edges: Iterable[tuple[Any, Any]], size: int) -> list[tuple[Any, Any]]:
+    """What GreedyMatching takes, given the edges that pass the threshold from the heaviest down."""
+    matching: list[tuple[Any, Any]] = []
     for w, x in edges:
         if all(w != y and x != z for y, z in matching):
             matching.append((w, x))
         if len(matching) == size:
-            return 1
-    return 0
+            break
+    return matching
+
+
+def greedy_matching(edges: Iterable[Edge], size: int) -> int:
+    """The output of GreedyMatching."""
+    return int(len(greedy_edges(edges, size)) == size)
 
 
 def rounded(log_ratio: float) -> float:
