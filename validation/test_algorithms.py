@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import astuple, replace
+from itertools import permutations
 
 import networkx as nx
 import numpy as np
@@ -32,6 +33,10 @@ SYMMETRIC = [
     nx.balanced_tree(3, 2),
     nx.disjoint_union_all([nx.star_graph(k) for k in (3, 3, 4, 5, 4)]),
 ]
+LOPSIDED = [
+    Case(list(first.edges), list(second.edges), range(6))
+    for first, second in permutations([nx.star_graph(3), nx.star_graph(5), nx.path_graph(6)], 2)
+]
 
 
 def _spiders(bodies):
@@ -45,13 +50,12 @@ def _spiders(bodies):
 
 def _cases(check):
     """Graphs full of ties and short cycles, random bushy pairs, and one pair from the model."""
-    for graph in SYMMETRIC:
+    for graph in SYMMETRIC[:: check.sized(2, 1)]:
         for depth, correlation in check.sized([(2, 0.8)], [(1, 1), (1, 0.8), (2, 0.8), (2, 1)]):
             yield Case.copies(graph, depth=depth, correlation=correlation, seed=int(check.rng.integers(100)))
-    for other in nx.star_graph(5), nx.path_graph(6):
-        yield Case(list(nx.star_graph(3).edges), list(other.edges), range(6))
-    yield from (random_case(check.rng) for _ in range(check.sized(10, 60, 600)))
-    yield Case.sampled(check.sized(30, 60), 2.5, 0.9, check.rng, depth=2, max_children=4)
+    yield from LOPSIDED
+    yield from (random_case(check.rng) for _ in range(check.sized(6, 60, 600)))
+    yield Case.sampled(check.sized(20, 60), 2.5, 0.9, check.rng, depth=2, max_children=4)
 
 
 def _same_output(check, found, expected, detail):
@@ -120,7 +124,7 @@ def test_rbalign_stops_inside_a_tie(check):
     ]
     for first, second in pairs:
         graphs = _spiders(first), _spiders(second)
-        for seed in range(check.sized(5, 15, 150)):
+        for seed in range(check.sized(2, 15, 150)):
             case = Case(*(list(graph.edges) for graph in graphs), range(max(map(len, graphs))), seed=seed)
             for target in range(1, len(first) + 1):
                 same = np.array_equal(case.rank(target).matrix.toarray(), case.twin.rbalign(target)[0])
@@ -130,7 +134,7 @@ def test_rbalign_stops_inside_a_tie(check):
 @claim("Algorithm 2", repairs="E2")
 def test_shortfall_is_accounted_for(check):
     """The result counts the vertices of low degree and the trees lost to cycles and to the cap."""
-    for case in (random_case(check.rng) for _ in range(check.sized(10, 40, 400))):
+    for case in (random_case(check.rng) for _ in range(check.sized(4, 40, 400))):
         found, uncapped = case.rank(None), replace(case, max_children=None)
         for side, losses in enumerate([found.losses_A, found.losses_B]):
             graph, trees, whole = case.graphs[side], case.twin.trees[side], uncapped.twin.trees[side]
@@ -157,7 +161,7 @@ def _figures(text):
 @claim("Algorithm 2", repairs="E2")
 def test_explanation_gives_the_right_cause(check):
     """A missed target is put down to the threshold, to lost trees or to unequal ones, with true counts."""
-    for case in (random_case(check.rng) for _ in range(check.sized(10, 60, 600))):
+    for case in *LOPSIDED, *(random_case(check.rng) for _ in range(check.sized(6, 60, 600))):
         most = int(case.twin.rbalign(-1)[0].any(axis=1).sum())
         rows = int(case.twin.tbalign(1.5).any(axis=1).sum())
         for target in {rows, rows + 1, most, most + 1} - {0}:

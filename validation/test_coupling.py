@@ -250,6 +250,8 @@ def test_true_pairs_against_trees(check, depth, n):
     tree pairs, with probability $p_t p_{\tilde t} L$, and the joint sizes of the last generations. They
     see errors in the correlation, which leave each graph's own law intact.
     """
+    if check.size == "quick" and depth == 3:
+        pytest.skip("too slow for a quick run")
     mean_degree, s = 1.5, 0.8
 
     def draw_trees(rng, size):

@@ -75,14 +75,15 @@ def _shared_trees(centres, ids, accepted, n):
 @claim("Algorithm 1")
 def test_equal_trees_match_in_a_large_pair(check):
     r"""At $s = 1$, TBAlign matches the vertices that share three accepted trees, with $\kappa^*$ at a tie."""
-    n, model = check.sized(1500, 20_000), {"mean_degree": 7, "correlation": 1, "depth": 2}
-    pair = rbalign.correlated_pair(n, 7, 1, rng=check.rng)
+    n, mean_degree = check.sized((1500, 3), (40_000, 6))
+    model = {"mean_degree": mean_degree, "correlation": 1, "depth": 2}
+    pair = rbalign.correlated_pair(n, mean_degree, 1, rng=check.rng)
     sides = [local_trees(graph, depth=2) for graph in (pair.A, pair.B)]
     forest = concatenate([side.trees for side in sides])
     ids = np.split(forest.ids, [len(sides[0].trees)])
     centres = [side.removed[side.status == TREE] for side in sides]
     kinds = forest[np.unique(forest.ids, return_index=True)[1]]
-    scores = np.round(-kinds.log_probabilities(7) * 2**30) / 2**30
+    scores = np.round(-kinds.log_probabilities(mean_degree) * 2**30) / 2**30
     theta = rbalign.rank_align(pair.A, pair.B, **model, target=n // 20).log_threshold
     tau = int(pair.A.sum(axis=1).max())
     ties = {tree: f(*[word(kinds[tree])] * 2, tau) for tree in np.flatnonzero(scores == theta).tolist()}

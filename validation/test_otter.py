@@ -135,7 +135,7 @@ def test_threshold_is_at_root_of_otter_constant(check):
 @claim("Lemma 8")
 def test_explicit_depth_is_deep_enough(check):
     r"""Property 3: $\chi_k$ passes $C_6$ no later than the lemma's explicit depth, and in fact far sooner."""
-    grid = (0.59, 0.6, 0.7, 0.8, 0.9)
+    grid = (0.59, 0.6, 0.7, 0.8, 0.9)[check.sized(1, 0) :]
     needed, explicit = ([rule(76.36, s) for s in grid] for rule in (first_depth, lemma8_depth))
     check.plot(
         "Depth at which χ reaches 76.36",
@@ -148,7 +148,7 @@ def test_explicit_depth_is_deep_enough(check):
     check.at_most("true depth against the lemma's", needed, explicit)
     for s, depth in zip(grid, needed, strict=True):
         check.holds("the true depth is the first", chi(depth - 1, s) < 76.36 <= chi(depth, s), detail=s)
-    check.equal("the formula where C6 decides it", explicit[1:], [4934, 829, 483, 353])
+    check.equal("the formula where C6 decides it", explicit[-4:], [4934, 829, 483, 353])
     check.equal(
         "the formula where s decides it",
         lemma8_depth(1, 0.6),

@@ -166,10 +166,11 @@ def test_error_bound(check, mu, s, levels, c2, depth):
     )
     large = 2 * math.exp(-mu * c2**levels / 3 + mu * (math.exp(2 / 3) - 1))
     check.at_most("union bound against (46)", mp.factorial(vertices) * tail + large, bound, trivial=1)
-    printed = math.exp(
-        (mu * s) ** levels * (2 * levels * (c2 / s) ** levels * math.log(mu) - depth / (4 * c2))
-    )
-    check.equal("(46) as printed", bound, printed + large, rel=1e-9)
+    for d in depth - 10, depth, depth + 10:  # so that each of the two terms leads somewhere
+        entropy = 2 * levels * (c2 / s) ** levels * math.log(mu)
+        printed = math.exp((mu * s) ** levels * (entropy - d / (4 * c2))) + large
+        found = phi_error_bound(mean_degree=mu, correlation=s, depth=d, levels=levels, slack=c2)
+        check.equal("(46) as printed", found, printed, rel=1e-9)
 
 
 @claim("Proposition 2")

@@ -205,13 +205,13 @@ def test_ratio_where_terms_underflow(check):
 def test_batches_equal_single_ratios(check, depth, count):
     """Batches and tables, which share subtrees and run on threads, give each pair's own ratio."""
     model = {"mean_degree": 2.5, "correlation": 0.85, "depth": depth}
-    first, second = correlated_trees(check.sized(count // 5, count), **model, rng=check.rng)
+    first, second = correlated_trees(check.sized(max(count // 10, 40), count), **model, rng=check.rng)
     batch = log_likelihood_ratios(first, second, **model)
     table = log_likelihood_table(first[:600], second[599::-1], **model)[:, ::-1]
     check.equal("batch against table", batch[:600], table.diagonal())
     turned = log_likelihood_table(list(second[:40]), list(first[:40]), **model)
     check.equal("symmetric to the last bit", turned, table[:40, :40].T)
-    for i in range(-check.sized(2, 8), 0):
+    for i in range(-check.sized(1, 8), 0):
         expected = log(bushy_ratio(first[i], second[i], **model))
         check.equal(
             "batch against mpmath", batch[i], expected, abs=1e-12, rel=1e-13, detail=(first[i], second[i])
@@ -229,8 +229,9 @@ def test_large_jobs_are_split(check):
         while len(tree) > 3:
             tree = [tree[i : i + 3] for i in range(0, len(tree), 3)]
         pair.append(tree)
-    batch = log_likelihood_ratios(pair[:1], pair[1:], **model, depth=6)
-    check.equal("a large pair", batch, [log_likelihood_ratio(*pair, **model, depth=6)])
+    batch = log_likelihood_ratios([EDGE, *pair], [EDGE, *pair[::-1]], **model, depth=6)
+    small, large = (log_likelihood_ratio(*each, **model, depth=6) for each in ([EDGE, EDGE], pair))
+    check.equal("a large pair, both ways round", batch, [small, large, large])
     others = [[*bushy[1:], star(k)] for k in range(14, 90)]
     row = log_likelihood_table([bushy], others, **model, depth=2)[0]
     check.equal("a long row", row, log_likelihood_ratios([bushy] * len(others), others, **model, depth=2))

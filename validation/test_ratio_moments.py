@@ -151,6 +151,7 @@ def test_divergence_trend_at_depth_two(check):
     r"""At depth 2 the sampled divergence climbs towards $\chi_2$ as $\mu$ grows.
 
     No finite run can test a lower limit. This tests the trend: the gap is at most $0.5\,\chi_2\,\mu^{-1/2}$.
+    That envelope is ours, set from long runs; the lemma gives no rate.
     """
     grid, s = [1, 2, 4, 8], 0.8
     limit, findings = float(chi(2, s)), []

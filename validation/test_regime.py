@@ -59,3 +59,14 @@ def test_onsets_match_the_printed_conditions(check, alpha, gamma, t, s, base_dep
         for point in [start * (1 + 1e-8), start * 1.3, start + 1, start + 5, start + 30]:
             if point < 1000 and (onset.name != "matching_rate" or beta * point**2 < 1e4):
                 check.holds("true from the onset on", holds(onset, point), detail=(onset.name, point))
+
+
+@claim("Regime")
+def test_onsets_at_the_end_of_the_search(check):
+    r"""(118) needs $(t - \alpha) \log\log n \ge 3/2$. Past $\log\log n = 10^6$ the table gives no onset."""
+    near, far = (
+        {onset.name: onset for onset in regime(alpha=0.7, gamma=0.5, t=0.7 + gap, correlation=1).onsets}
+        for gap in (1.51e-6, 1.49e-6)
+    )
+    check.equal("just within the search", near["rare_hub"].log_log_n, 1.5 / 1.51e-6, rel=1e-8)
+    check.holds("just past it", far["rare_hub"].log_log_n is None and far["rare_hub"].log_n == math.inf)

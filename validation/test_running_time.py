@@ -54,7 +54,12 @@ def test_each_entry_is_handled_once(check):
         positive = [(t1, t2) for t1, t2 in edges if case.correlation < 1 or t1 == t2]
         operations = case.threshold(-1e6).operations
         check.equal("edges offered", operations["offers"], len(positive), detail=case)
-        check.at_least("ratios computed", operations["ratios"], len(set(positive)))
+        if case.correlation < 1:
+            check.equal("ratios computed", operations["ratios"], len(set(positive)), detail=case)
+            check.equal("ratios under a threshold out of reach", case.threshold(500).operations["ratios"], 0)
+        else:
+            looked_up = {tree for tree, _ in edges}
+            check.equal("ratios computed", operations["ratios"], len(looked_up), detail=case)
         check.at_most("operations of each kind", list(operations.values()), entries)
 
 

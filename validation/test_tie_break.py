@@ -8,6 +8,7 @@ from hypothesis import given
 
 from rbalign.errors import InputError
 from rbalign.trees.enumeration import trees_up_to
+from rbalign.trees.nested import from_code
 from rbalign.trees.tie_break import decode_tie_break, tie_break
 
 from .harness import Series, claim
@@ -76,6 +77,7 @@ def test_tie_break_collides_outside_its_domain(check):
     check.holds("the library refuses such trees by default", outside)
     strangers = [Fraction(1, 2), Fraction(1, 5), Fraction(245, 243), Fraction(4 * 5**3 + 2 * 5**2 + 1, 5**5)]
     check.holds("the decoder refuses other numbers", [_refuses(decode_tie_break, x, 3) for x in strangers])
+    check.holds("and words that code no single tree", [_refuses(from_code, w) for w in ((0, 0), (2, 0), ())])
 
 
 @claim("Lemma 23", erratum="E4")

@@ -170,6 +170,8 @@ def test_seeds_decide_the_trees(check):
         stream = np.random.default_rng(1)
         draws = [list(sampler(30, mean_degree=2, depth=2, rng=rng)[1]) for rng in (1, stream, stream, 2)]
         check.equal("equal to the first draw", [draw == draws[0] for draw in draws[1:]], [True, False, False])
+        stumps = [list(side) for side in sampler(5, mean_degree=2, depth=0, rng=1)]
+        check.holds("at depth 0 only the roots are left", stumps == [[[]] * 5] * 2, detail=stumps)
 
 
 def _degrees_at_a_high_mean(rng, count):

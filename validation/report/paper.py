@@ -36,6 +36,7 @@ class Erratum:
     example: str = ""
     repair: str = ""
     false: list[str] = field(default_factory=list)
+    edge_cases: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
 
 
@@ -57,6 +58,8 @@ def scope(claim: str) -> str:
     """What a verdict on `claim` is a verdict on."""
     if claim in FALSE_AS_PRINTED:
         return "repaired form"
+    if any(claim in erratum.edge_cases for erratum in ERRATA.values()):
+        return "statement, bar an edge case"
     return "finite form" if STATEMENTS[claim].finite else "statement" if STATEMENTS[claim].at else "code"
 
 
