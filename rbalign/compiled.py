@@ -42,6 +42,11 @@ def vector_kernel(function: Function) -> Function:
     return _compile(function, fastmath=_VECTOR_MATH)
 
 
+def tight_kernel(function: Function) -> Function:
+    """Compile a `function` that allocates nothing, without the reference counts that slow short loops."""
+    return _compile(function, _nrt=False)
+
+
 def available_threads() -> int:
     """The number of cores that this process may use; the variable NUMBA_NUM_THREADS overrides it."""
     return int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_NUM_THREADS))

@@ -35,7 +35,7 @@ class Alignment:
     related : bool or None
         Whether the graphs correspond at all; None if the method does not judge that.
     chance_edges : float or None
-        The number of edges that aligning unrelated graphs like these conserves.
+        The number of edges that aligning A with a random rewiring of B conserves, if that was tried.
     more_effort_could_help : bool
         Whether a higher `effort` would search further.
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -121,6 +122,11 @@ def align(
     if report:
         from ..report.alignment import alignment_page
 
+        if method is Method.propagation:
+            from ..engine.chance import chance_edges
+
+            chance = chance_edges(inputs.A, inputs.B, threads=threads, rng=rng)
+            alignment = replace(alignment, chance_edges=chance)
         partners = true_pairs.partners(len(inputs.A.labels)) if true_pairs else None
         page = alignment_page(
             inputs.A, inputs.B, alignment, names=(a.name, b.name), truth=partners, remarks=found["remarks"]

@@ -1,0 +1,154 @@
+"""Align two graphs that have no known correspondence."""
+
+from contextlib import closing
+from typing import get_args
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..errors import InputError, require_integer, require_positive
+from ..graphs.convert import GraphLike, as_graph
+from ..graphs.sampler import Seed
+from ..result import Alignment
+from .arrays import Doubles
+from .cycles import looks_random
+from .effort import Effort, require_memory
+from .problem import Problem, Progress, Solution
+from .random_graphs import search_random
+from .seeds import Seeds, seed_indices
+from .side import make_side
+from .state import Matching
+from .symmetry import isomorphism
+from .tally import conserved_edges
+from .workers import Workers
+
+_UNRELATED = 0.01  # scales the confidence where no correspondence was found
+_WORST_GUESS = 0.01
+
+
+def align(
+    A: GraphLike,
+    B: GraphLike,
+    *,
+    correlation: float | None = None,
+    seeds: Seeds | None = None,
+    effort: Effort = "default",
+    threads: int | None = None,
+    rng: Seed = 0,
+    progress: Progress | None = None,
+) -> Alignment:
+    """Match the vertices of two graphs from their edges alone.
+
+    Parameters
+    ----------
+    A, B : sparse or dense adjacency matrix, networkx graph, Graph or path
+        They may differ in size. Directions, weights and loops are ignored.
+    correlation : float, optional
+        The share of the sparser graph's edges that the other has too. By default it is estimated.
+    seeds : mapping or iterable of pairs, optional
+        Labels of A and B that are known to correspond. They are kept, and the match grows from them.
+    effort : {"low", "default", "high"}
+        How far to search before giving up. An easy pair takes the same time at any effort.
+    threads : int, optional
+        By default, all cores. The result does not depend on it.
+    rng : int or numpy.random.Generator
+        Breaks ties. Equal `rng` gives equal output.
+    progress : callable, optional
+        Called now and then with the name of a stage and the share of it that is done.
+
+    Returns
+    -------
+    Alignment
+        Check ``related`` first, then the ``confidence`` of each match.
+
+    Raises
+    ------
+    InputError
+        If a graph or an option is invalid, or a seed is unknown or contradicts another.
+    LimitError
+        If the work might not fit in the free memory.
+
+    Notes
+    -----
+    Time and memory are close to linear in the number of edges.
+
+    Examples
+    --------
+    >>> import rbalign
+    >>> pair = rbalign.correlated_pair(1000, mean_degree=5, correlation=0.9, rng=0)
+    >>> result = rbalign.align(pair.A, pair.B)
+    >>> result.related
+    True
+    >>> right = pair.truth[result.indices_A] == result.indices_B
+    >>> bool(right.sum() > 950)
+    True
+    """
+    if effort not in get_args(Effort):
+        raise InputError(f"effort must be 'low', 'default' or 'high', got {effort!r}")
+    if correlation is not None:
+        correlation = require_positive("correlation", correlation, 1)
+    if threads is not None:
+        threads = require_integer("threads", threads, 1)
+    graph_a, graph_b = as_graph(A), as_graph(B)
+    require_memory(graph_a.adjacency, graph_b.adjacency, effort)
+    whole = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in (graph_a, graph_b)))
+    whole.add(*seed_indices(seeds, graph_a, graph_b))
+    confidence = (whole.of_a >= 0).astype(float)
+
+    rng = np.random.default_rng(rng)
+    with closing(Workers(threads)) as workers:
+        jobs = zip((graph_a.adjacency, graph_b.adjacency), rng.spawn(2), strict=True)
+        (a, in_a), (b, in_b) = workers.map(lambda job: make_side(*job), jobs)
+        known = whole.within(in_a, in_b)
+        solution = _solve(
+            Problem(a, b, known, correlation, workers, rng, progress or (lambda *_: None)), effort
+        )
+
+    us, vs = solution.matching.pairs()
+    us = us[whole.add_free(in_a[us], in_b[vs])]
+    confidence[in_a[us]] = solution.confidence[us] * (1 if solution.related else _UNRELATED)
+    conserved = conserved_edges(a, b, whole.within(in_a, in_b))
+    complete = 2 * conserved == len(a.head) == len(b.head)
+    related = solution.related or complete
+    if related:
+        _pair_leftovers(graph_a.adjacency, graph_b.adjacency, whole, confidence, complete, rng)
+    us, vs = whole.pairs()
+    return Alignment(
+        us,
+        vs,
+        confidence=np.minimum(confidence[us], 1),
+        labels_A=graph_a.labels,
+        labels_B=graph_b.labels,
+        conserved_edges=conserved,
+        correlation=2 * conserved / min(len(a.head), len(b.head)) if a.n and b.n else None,
+        related=related,
+        more_effort_could_help=not related and effort != "high" and min(a.n, b.n) > 30,
+    )
+
+
+def _solve(problem: Problem, effort: Effort) -> Solution:
+    a, b = problem.a, problem.b
+    if problem.size == 0:
+        return Solution(problem.known, np.zeros(a.n, np.float32), related=False)
+    if copy := isomorphism(a, b, problem.known, problem.rng):
+        return Solution(copy[0], (1 / copy[1]).astype(np.float32), related=True)
+    if looks_random(a, problem.rng) and looks_random(b, problem.rng):
+        return search_random(problem, effort)
+    from .real_graphs import search_real  # it needs more of scipy, which is slow to import
+
+    return search_real(problem, effort)
+
+
+def _pair_leftovers(
+    A: csr_array, B: csr_array, whole: Matching, confidence: Doubles, complete: bool, rng: np.random.Generator
+) -> None:
+    """Match the isolated vertices that are left, if they are interchangeable or few enough to guess."""
+    us, vs = (rng.permutation(np.flatnonzero(partner < 0)) for partner in whole)
+    chance = min(A.shape[0], B.shape[0]) / max(A.shape[0], B.shape[0], 1) / max(len(us), len(vs), 1)
+    if complete or chance >= _WORST_GUESS:
+        us, vs = (w[np.argsort(np.diff(M.indptr)[w], kind="stable")] for w, M in ((us, A), (vs, B)))
+        us, vs = us[: len(vs)], vs[: len(us)]
+        isolated = (np.diff(A.indptr)[us] == 0) | (np.diff(B.indptr)[vs] == 0)
+        whole.add(us[isolated], vs[isolated])
+        # In a noisy pair, even the last two vertices need not be partners.
+        confidence[us[isolated]] = chance if complete else min(chance, 0.5)

@@ -1,0 +1,91 @@
+"""One map and its confidence, from the maps that explain the edges about equally well.
+
+Two views are averaged. The chain is exact about single swaps, even inside a clique, but cannot move a whole
+branch; a cautious growth weighs branches, but miscounts cliques.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Doubles, Integers, Partners, Singles
+from .closeness import Shape
+from .decode import decode
+from .fuse import fuse
+from .grow import grow
+from .layout import activate, listed, unique_pairs
+from .plan import CAUTIOUS, Plan
+from .polish import Chain, step_cost
+from .problem import Problem
+from .shares import Shares
+from .state import Matching
+from .tally import conserved_degrees
+
+_SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
+_FEWEST_STEPS, _MOST_STEPS = 10, 240
+# A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
+_ANCHOR_EDGES = 6
+
+
+def consensus(
+    problem: Problem, shapes: list[Shape], plan: Plan, best: Matching, rivals: list[Matching]
+) -> tuple[Matching, Singles]:
+    """The likeliest partner of each vertex, given the `best` map and the independent attempts behind it."""
+    a, b = problem.a, problem.b
+    samples = _sample(problem, shapes, best, rivals[:4])
+    sampled = Shares.of_maps(shapes, samples)
+    seen = unique_pairs(b, *np.hstack(list(map(_changes, [np.full(a.n, -1), *samples], samples))))
+
+    us, vs = best.pairs()
+    conserved = conserved_degrees(a, b, best.of_a)[us]
+    sure = (sampled.of(us, vs) > 0.99) & (conserved >= np.clip(np.median(a.degree), 2, _ANCHOR_EDGES))
+    anchors = problem.known.plus(us[sure], vs[sure])
+    small = a.degree[seen[0]] * b.degree[seen[1]] <= plan.budget // 4
+    cautious = replace(plan, known=anchors, temper=CAUTIOUS, first=(seen[0][small], seen[1][small]))
+    believed_us, believed_vs, belief = grow(a, b, cautious, problem.workers).pairs()
+    believed = Shares(shapes, believed_us, believed_vs, belief)
+
+    # The fewer edges are missing, the less there is for the chain's simple model of noise to get wrong.
+    weight = min(0.1 + 1.5 * (1 - conserved.sum() / 2 / problem.edges), 0.6)
+
+    def blend(us: Integers, vs: Integers) -> Doubles:
+        return (1 - weight) * sampled.of(us, vs) + weight * believed.of(us, vs)
+
+    us, vs = unique_pairs(b, np.r_[seen[0], believed_us], np.r_[seen[1], believed_vs])
+    # Among equals, following one sample keeps the map coherent.
+    chance = blend(us, vs) * (1 + 1e-3 * (samples[-1][us] == vs))
+    active = activate(a, b, [listed(a, us, vs)], 0, problem.workers)
+    matching = decode(a, b, problem.known, active, chance.astype(np.float32))
+
+    us, vs = matching.pairs()
+    chance = blend(us, vs)
+    agreed = np.minimum(Shares.of_maps(shapes, [rival.of_a for rival in rivals]).of(us, vs), chance)
+    # Where attempts mostly agree, one that differs has slipped; where they do not, none deserves belief.
+    trust = (agreed.sum() / max(chance.sum(), 1e-9)) ** 4
+    confidence = np.zeros(a.n, np.float32)
+    confidence[us] = (agreed + trust * chance) / (1 + trust)
+    return matching, confidence
+
+
+def _sample(problem: Problem, shapes: list[Shape], best: Matching, rivals: list[Matching]) -> list[Partners]:
+    """Run a chain for each rival, from the best map with those parts of the rival that are as good."""
+    a, b = problem.a, problem.b
+    affordable = _SAMPLING_WORK // (step_cost(a, b) + 50 * len(a.head))
+    steps = max(min(affordable, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
+
+    def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
+        start = fuse(a, b, best, job[0], problem.known, eager=True)
+        chain, samples = Chain(shapes[0], shapes[1], start, problem.known, job[1]), []
+        for _ in range(steps):
+            chain.step(problem.workers)
+            samples.append(chain.matching.of_a.copy())
+        return samples[steps // 8 :]
+
+    runs = problem.workers.map(run, zip(rivals, problem.rng.spawn(len(rivals)), strict=True))
+    return [sample for samples in runs for sample in samples]
+
+
+def _changes(before: Partners, after: Partners) -> Partners:
+    """The pairs of `after` that are new, as two rows."""
+    us = np.flatnonzero((after != before) & (after >= 0))
+    return np.array([us, after[us]])

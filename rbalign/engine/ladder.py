@@ -1,0 +1,93 @@
+"""The engine one step at a time, to show what each step adds. The first three rungs hold every pair."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
+from itertools import islice
+
+import numpy as np
+
+from ..errors import LimitError
+from ..graphs.convert import GraphLike, as_graph
+from ..graphs.sampler import Seed
+from ..result import Alignment
+from .align import align
+from .arrays import Doubles
+from .beliefs import weigh
+from .bethe import bethe
+from .decode import decode
+from .exact import exact
+from .layout import activate, listed
+from .model import Model, fit_model, log_depth_one_ratio, log_z_of_equal_weights
+from .normalise import normalise
+from .side import Side, make_side
+from .state import Active, Matching, default_messages
+from .sweep import sweep
+from .workers import Workers
+
+_MOST_MESSAGES = 100_000_000
+
+
+def exact_model(a: Side, b: Side, mean_degree: float, correlation: float) -> Model:
+    """The tables with which an exact sweep is recursion (7) itself."""
+    rows, columns = a.kind_degree[:, None], b.kind_degree[None, :]
+    mean = np.full((rows.size, columns.size), float(mean_degree))
+    weight = correlation / (mean * (1 - correlation) ** 2)
+    ratios = [log_depth_one_ratio(rows - k, columns - k, mean, mean, correlation * mean) for k in (0, 1)]
+    log_z, log_minor = (log_z_of_equal_weights(rows - k, columns - k, weight) for k in (0, 1))
+    whole, cavity = np.exp(ratios).astype(np.float32)
+    return Model(weight.astype(np.float32), whole, cavity, log_z, np.exp(log_minor - log_z))
+
+
+def all_pairs(
+    a: Side, b: Side, model: Model, workers: Workers, polynomial: Callable[..., None], normalised: bool
+) -> Iterator[tuple[Active, Doubles]]:
+    """log L of every pair of vertices, on the non-backtracking trees of depth 2, 3, and so on."""
+    if (size := len(a.head) * len(b.head)) > _MOST_MESSAGES:
+        raise LimitError(f"holding every pair takes {size:,} messages, and the limit is {_MOST_MESSAGES:,}")
+    active = activate(a, b, [listed(a, *np.divmod(np.arange(a.n * b.n), b.n))], 0, workers)
+    messages, settled = default_messages(a, b), Matching.empty(a, b)
+    while True:
+        level = sweep(a, b, model, active, messages, settled.of_a, workers, matching_polynomial=polynomial)
+        yield active, level.log_ratio
+        if normalised:
+            messages = normalise(a, b, model, active, level, settled, workers)
+        else:
+            by_row = np.reciprocal(level.default[a.tail])
+            messages = messages._replace(
+                active=active, excess=level.excess, default=level.default, by_row=by_row
+            )
+
+
+def _rung(
+    polynomial: Callable[..., None],
+    normalised: bool,
+    sweeps: int,
+    A: GraphLike,
+    B: GraphLike,
+    *,
+    correlation: float,
+    rng: Seed = 0,
+) -> Alignment:
+    rng, correlation = np.random.default_rng(rng), min(correlation, 0.95)
+    adjacency = as_graph(A).adjacency
+    (a, in_a), (b, in_b) = make_side(adjacency, rng), make_side(as_graph(B).adjacency, rng)
+    mean_degree = adjacency.nnz / adjacency.shape[0]
+    model = (
+        fit_model(a, b, correlation) if polynomial is bethe else exact_model(a, b, mean_degree, correlation)
+    )
+    with closing(Workers()) as workers:
+        active, log_ratio = next(
+            islice(all_pairs(a, b, model, workers, polynomial, normalised), sweeps - 1, None)
+        )
+        probability = weigh(active, log_ratio, b.n, 1.0, workers).probability
+    us, vs = decode(a, b, Matching.empty(a, b), active, probability).pairs()
+    return Alignment(in_a[us], in_b[vs])
+
+
+RUNGS: dict[str, Callable[..., Alignment]] = {
+    "unroll": partial(_rung, exact, False, 5),
+    "normalise": partial(_rung, exact, True, 14),
+    "bethe": partial(_rung, bethe, True, 14),
+    "budget": align,
+}
