@@ -65,7 +65,7 @@ def test_cap_costs_only_rows_near_high_degrees(check):
 
 @claim("Proposition 1")
 def test_best_threshold(check):
-    """An illustration: the good rows at each threshold, at a size where the count in (2) is still negative."""
+    """An illustration: the good rows at each threshold, at a size where (2) is still negative."""
     n, thresholds = check.sized(2000, 10_000), np.arange(5.5, 13)
     pair = rbalign.correlated_pair(n, 5, 1, rng=check.rng)
     model = {"mean_degree": 5, "correlation": 1, "depth": 2}

@@ -81,6 +81,16 @@ def test_canonical_forms(check):
     compare()
 
 
+@claim("Model")
+def test_large_families_are_sorted(check):
+    """A root with hundreds of children has the same form in a forest, whatever their order."""
+    for count in 13, 41, 130, 700:
+        tree = [[[]] * k for k in check.rng.integers(0, 50, count)]
+        forest = Forest.of([tree, tree[::-1]], 2)
+        check.equal("ids", forest.ids, [0, 0])
+        check.equal("children", list(map(len, forest[0])), sorted(map(len, tree), reverse=True))
+
+
 def _preorder(tree):
     return [len(tree), *(digit for child in tree for digit in _preorder(child))]
 
