@@ -47,6 +47,11 @@ def tight_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inner_kernel(function: Function) -> Function:
+    """A tight kernel that only kernels call. It compiles faster, and calling it from Python would crash."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
 def available_threads() -> int:
     """The number of cores that this process may use; the variable NUMBA_NUM_THREADS overrides it."""
     return int(os.environ.get("NUMBA_NUM_THREADS", numba.config.NUMBA_NUM_THREADS))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Doubles, Integers, Singles
 from .lanes import (
     WIDTH,
@@ -27,7 +27,7 @@ from .state import Active
 _ROUNDS = 2  # a third changes no accuracy
 
 
-@tight_kernel
+@inner_kernel
 def padded(width: int) -> int:
     """The columns that a block of this width takes in a workspace."""
     return (width + WIDTH - 1) & -WIDTH
@@ -60,13 +60,13 @@ def bethe(
             at += rows * width
 
 
-@tight_kernel
+@inner_kernel
 def _include(top: Any, rest: Any, term: Any) -> tuple[Any, Any]:
     """Add to a sum that is kept as its largest term and the rest, so that removing a term cancels nothing."""
     return larger(top, term), rest + smaller(top, term)
 
 
-@tight_kernel
+@inner_kernel
 def _block(w: Singles, rows: int, width: int, work: Singles, power: float) -> float:
     # `work` holds the sums of the columns, those of the rows, and each entry's term in the latest of them.
     tops, rests, row_sums_at, terms = 0, width, 2 * width, 2 * width + 2 * WIDTH * rows

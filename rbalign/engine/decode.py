@@ -6,7 +6,7 @@ taken; the rest follow in sequence, those with the most matched neighbours first
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Flags, Integers, Singles
 from .side import Side
 from .state import Active, Matching
@@ -66,7 +66,7 @@ def _extend(
                             back += 1
 
 
-@tight_kernel
+@inner_kernel
 def _best_offer(
     a: Side,
     b: Side,

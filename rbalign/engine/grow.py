@@ -20,7 +20,7 @@ from .sweep import sweep
 from .tally import estimate_correlation
 from .workers import Workers
 
-SPREAD = 0.3  # a match has spread once it is expected to be right on this share of the vertices
+_SPREAD = 0.3  # a match has spread once it is expected to be right on this share of the vertices
 _MOST_SWEEPS = 150
 _CERTAIN = 0.999  # a pair this likely, twice running, is settled and leaves the sweep
 _LIKELY = rank_of(0.05)  # such pairs stay active whatever the budget, up to so many messages an edge:
@@ -37,6 +37,11 @@ class Growth(NamedTuple):
     active: Active
     probability: Singles
     mass: float  # the number of pairs that are expected to be right
+
+    @property
+    def has_spread(self) -> bool:
+        """Whether it is safely past the point that a false match can reach."""
+        return self.mass > 1.2 * _SPREAD * min(map(len, self.settled))
 
     def pairs(self) -> tuple[Integers, Integers, Singles]:
         """Every pair (u, v) that has a chance, and that chance."""
@@ -83,7 +88,7 @@ def grow(
         if earlier and not warming:
             _settle(earlier, beliefs, settled)
         report(masses[-1] / size)
-        spread = masses[-1] > SPREAD * size
+        spread = masses[-1] > _SPREAD * size
         if t >= max(relit + 4, 0 if spread else plan.patience) and not warming and _has_stalled(masses):
             break
         if plan.learn and spread:

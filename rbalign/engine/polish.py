@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Doubles, Flags, Integers, Partners, wide
 from .closeness import GRADES, UNMATCHED, Closeness, Shape, log_odds
 from .side import Side
@@ -121,7 +121,7 @@ def _visit(
             _count(a, b, left, right, conserved, u, w, wide(1))
 
 
-@tight_kernel
+@inner_kernel
 def _shortlist(
     a: Side,
     b: Side,
@@ -166,7 +166,7 @@ def _shortlist(
     return margin
 
 
-@tight_kernel
+@inner_kernel
 def _mark(side: Side, adjacent: Flags, u: int) -> None:
     """Mark the neighbours of `u`, or clear the marks again."""
     if u >= 0:
@@ -174,7 +174,7 @@ def _mark(side: Side, adjacent: Flags, u: int) -> None:
             adjacent[w] = not adjacent[w]
 
 
-@tight_kernel
+@inner_kernel
 def _count(
     a: Side, b: Side, left: _View, right: _View, conserved: Partners, u: int, w: int, sign: int
 ) -> None:
@@ -189,7 +189,7 @@ def _count(
             _mark(b, right.adjacent, wide(left.partner[one]))
 
 
-@tight_kernel
+@inner_kernel
 def _gain(view: _View, u: int, w: int, other: Side, partner: Partners, v: int, x: int) -> float:
     """How the log odds of the edges at `v` and `x` change when their partners `u` and `w` trade places."""
     i, i_end = (other.start[v], other.start[v + 1]) if v >= 0 else (0, 0)
@@ -206,7 +206,7 @@ def _gain(view: _View, u: int, w: int, other: Side, partner: Partners, v: int, x
     return gain
 
 
-@tight_kernel
+@inner_kernel
 def _grade(near: Closeness, u: int, w: int) -> int:
     """The grade of a pair, or UNMATCHED."""
     if u < 0:

@@ -17,6 +17,7 @@ from .shares import Shares
 
 _RELATED = 0.2  # the agreement of the best two attempts; on unrelated graphs it stays below 0.1
 _AGREED = 0.5
+_ALIKE = 0.87  # of all edges conserved; unrelated trees reach 0.8
 
 
 def search_real(problem: Problem, effort: Effort) -> Solution:
@@ -44,19 +45,22 @@ def search_real(problem: Problem, effort: Effort) -> Solution:
     best = attempts[0]
     for rival in rivals[1:4]:
         best = maker.fused(best, rival, problem.rng)
-    related = (agreement > _RELATED or _share_most_cycles(problem, best.edges)) and (
-        problem.size >= SMALL or _beats_every_relabelling(problem, best.edges)
-    )
+    related = _is_related(problem, best, agreement)
     matching, confidence = consensus(
         problem, maker.shapes, plans[0], best.matching, [r.matching for r in rivals]
     )
     return Solution(matching, confidence * min(agreement / _AGREED, 1), related)
 
 
-def _share_most_cycles(problem: Problem, conserved: int) -> bool:
-    """Whether two sparse graphs are plainly alike, though their vertices cannot be told apart."""
-    edges, n = max(len(problem.a.head), len(problem.b.head)) / 2, problem.size
-    return 20 < edges - n < 0.1 * n**2 and conserved - n > 0.75 * (edges - n)
+def _is_related(problem: Problem, best: Attempt, agreement: float) -> bool:
+    if problem.size < SMALL and not _beats_every_relabelling(problem, best.edges):
+        return False
+    # Sparse graphs can be plainly alike though their vertices cannot be told apart, as noisy grids are.
+    edges = max(len(problem.a.head), len(problem.b.head)) / 2
+    if best.edges > _ALIKE * edges and edges < 0.1 * problem.size**2:
+        return True
+    # Any two forests share much, and attempts agree on how. It takes conserved cycles to rule that out.
+    return agreement > _RELATED and best.edges > len(best.matching.pairs()[0])
 
 
 def _beats_every_relabelling(problem: Problem, conserved: int) -> bool:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Flags, Indices, Integers, Singles, wide
 from .beliefs import Beliefs
 from .layout import PAIR_COST, Candidates
@@ -128,7 +128,7 @@ def _propose(
     return len(found.first) - 1
 
 
-@tight_kernel
+@inner_kernel
 def _credit(v: int, evidence: float, score: Singles, seen: Indices, touched: int) -> int:
     seen[touched] = v
     so_far = score[v]

@@ -36,9 +36,10 @@ class Shares:
         return np.asarray(self._weights[at] * (self._keys[at] == keys) / ties)
 
     def overlap(self, other: "Shares") -> float:
-        """The share of the pairs of cells that both hold."""
+        """The share of the pairs of cells that both hold. Too few cells count as disagreement."""
         common = len(np.intersect1d(self._keys, other._keys, assume_unique=True))
-        return (common - 1) / max(len(self._keys) - 1, len(other._keys) - 1, 1)
+        vertices = min(len(self._cell_a), len(self._cell_b))
+        return (common - 1) / max(len(self._keys) - 1, len(other._keys) - 1, 0.1 * vertices)
 
     def _key(self, us: Integers, vs: Integers) -> Integers:
         return self._cell_a[us].astype(np.int64) * len(self._cell_b) + self._cell_b[vs]

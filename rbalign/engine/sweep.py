@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Doubles, Indices, Partners, Singles
 from .bethe import bethe, padded, workspace_size
 from .lanes import WIDTH
@@ -166,7 +166,7 @@ def _gather(
             slot[b.reverse[f]] = 0
 
 
-@tight_kernel
+@inner_kernel
 def _prefetch_columns(b: Side, active: Active, previous: Messages, slot: Indices, p: int, t: int) -> None:
     v, last = active.partner[min(p + 6, len(active.partner) - 1)], len(active.column) - 1
     prefetch(b.start, v)
@@ -180,7 +180,7 @@ def _prefetch_columns(b: Side, active: Active, previous: Messages, slot: Indices
         prefetch(previous.by_column, back)
 
 
-@tight_kernel
+@inner_kernel
 def _prefetch_rows(a: Side, previous: Messages, settled: Partners, e: int) -> None:
     old, last = previous.active, len(a.head) - 1
     w, soon = a.head[min(e + 8, last)], a.head[min(e + 4, last)]

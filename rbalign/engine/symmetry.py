@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Indices, Integers, Partners, wide
 from .side import Side
 from .state import Matching
@@ -116,7 +116,7 @@ def _refine(p: _Partition, half: int) -> bool:
     return True
 
 
-@tight_kernel
+@inner_kernel
 def _split(p: _Partition, touched: int, half: int) -> bool:
     """Part the first `touched` vertices of the scratch list from the rest of their cells."""
     hit, balanced = 0, True

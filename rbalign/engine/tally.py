@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import tight_kernel
+from ..compiled import inner_kernel, tight_kernel
 from .arrays import Flags, Indices, Partners
 from .side import Side
 from .state import Matching
@@ -25,7 +25,7 @@ def new_tally(side: Side) -> Tally:
     return Tally(np.zeros(side.n, np.int32), np.zeros(side.n + 1, np.uint32))
 
 
-@tight_kernel
+@inner_kernel
 def tally_offers(a: Side, b: Side, partner: Partners, u: int, tally: Tally) -> int:
     """Count the edges that `u` would conserve with each vertex of `b`, and return how many have a count."""
     touched = 0

@@ -1,4 +1,4 @@
-"""Generated pairs of every kind that the engine handles. In each, the second graph is relabelled at random."""
+"""Generated pairs of every kind that the engine handles. The second graph is always relabelled at random."""
 
 import networkx as nx
 import numpy as np

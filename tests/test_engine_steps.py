@@ -1,0 +1,143 @@
+"""The steps of the engine, each against a plain computation of the same thing."""
+
+import itertools
+import math
+from contextlib import closing
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from rbalign import log_likelihood_ratio
+from rbalign.engine.bethe import bethe, bethe_of_equal_weights, workspace_size
+from rbalign.engine.cycles import closed_walks, looks_random
+from rbalign.engine.exact import exact
+from rbalign.engine.fuse import fuse
+from rbalign.engine.ladder import all_pairs, exact_model
+from rbalign.engine.layout import activate, listed
+from rbalign.engine.model import fit_model
+from rbalign.engine.normalise import normalise
+from rbalign.engine.side import make_side
+from rbalign.engine.state import Matching, default_messages
+from rbalign.engine.sweep import sweep
+from rbalign.engine.symmetry import cells
+from rbalign.engine.tally import conserved_edges
+from rbalign.engine.workers import Workers
+
+
+def side_of(graph):
+    return make_side(nx.to_scipy_sparse_array(graph), np.random.default_rng(0))[0]
+
+
+def unrolled(side, u, depth, parent=None):
+    neighbours = side.head[side.start[u] : side.start[u + 1]]
+    return [unrolled(side, w, depth - 1, u) for w in neighbours if w != parent] if depth else []
+
+
+@pytest.fixture
+def workers():
+    with closing(Workers(1)) as pool:
+        yield pool
+
+
+@pytest.mark.parametrize(
+    "make",
+    [lambda seed: nx.random_labeled_tree(12, seed=seed), lambda seed: nx.gnm_random_graph(9, 11, seed)],
+)
+def test_exact_sweeps_give_the_ratio_of_the_unrolled_trees(make, workers):
+    a, b, model = side_of(make(1)), side_of(make(2)), {"mean_degree": 2, "correlation": 0.8}
+    levels = all_pairs(a, b, exact_model(a, b, **model), workers, exact, normalised=False)
+    for depth, (_, log_ratio) in zip((2, 3, 4), levels, strict=False):
+        expected = [
+            log_likelihood_ratio(unrolled(a, u, depth), unrolled(b, v, depth), **model, depth=depth)
+            for u, v in itertools.product(range(a.n), range(b.n))
+        ]
+        np.testing.assert_allclose(log_ratio, expected, atol=2e-3)
+
+
+def evaluate(polynomial, weights, workers):
+    """log Z and the minors of one block, set up as the centres of two stars."""
+    rows, columns = weights.shape
+    a, b = side_of(nx.star_graph(rows)), side_of(nx.star_graph(columns))
+    active = activate(a, b, [listed(a, np.array([0]), np.array([0]))], 0, workers)
+    block, log_z = np.zeros((rows, -(-columns // 8) * 8), np.float32), np.zeros(1)
+    block[:, :columns] = weights
+    work = np.zeros(workspace_size(a, b, block.size), np.float32)
+    polynomial(a, b, active, 0, 1, block.ravel(), work, 1.0, log_z)
+    return log_z[0], block[:, :columns]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 5), (8, 8), (4, 9), (30, 17)])
+def test_bethe_has_its_closed_form_on_equal_weights(shape, workers):
+    log_z, minors = evaluate(bethe, np.full(shape, 2.5), workers)
+    expected = bethe_of_equal_weights(*shape, np.array(2.5))
+    assert log_z == pytest.approx(expected[0], rel=1e-4)
+    np.testing.assert_allclose(minors, expected[1], rtol=1e-4)
+
+
+def test_bethe_is_exact_on_a_forest_of_weights_however_unequal(workers):
+    weights = np.full((3, 11), 1e-12)
+    weights[0, [0, 9]], weights[1, [1, 2, 10]], weights[2, 3] = (1e9, 3), (0.5, 2e7, 40), 7
+    (log_z, minors), expected = (evaluate(polynomial, weights, workers) for polynomial in (bethe, exact))
+    assert log_z == pytest.approx(math.log((1e9 + 4) * (2e7 + 41.5) * 8), abs=1e-4)
+    assert log_z == pytest.approx(expected[0], abs=1e-4)
+    np.testing.assert_allclose(minors[weights > 0.1], expected[1][weights > 0.1], rtol=1e-4)
+
+
+def test_normalised_messages_have_mean_one_with_the_inactive_pairs_counted(workers):
+    a, b = side_of(nx.gnm_random_graph(40, 70, 1)), side_of(nx.gnm_random_graph(50, 80, 2))
+    model, settled = fit_model(a, b, 0.8), Matching.empty(a, b)
+    us, vs = np.nonzero(np.random.default_rng(0).random((a.n, b.n)) < 0.3)
+    active = activate(a, b, [listed(a, us, vs)], 0, workers)
+    level = sweep(a, b, model, active, default_messages(a, b), settled.of_a, workers)
+    messages = normalise(a, b, model, active, level, settled, workers)
+    table = messages.default[a.tail, None] * model.cavity[a.kind[a.tail]][:, b.kind[b.tail]]
+    for u in range(a.n):
+        strip = messages.excess[active.first_entry[u] : active.first_entry[u + 1]]
+        columns = active.column[active.first_column[u] : active.first_column[u + 1]]
+        table[a.start[u] : a.start[u + 1], columns] += strip.reshape(a.degree[u], -1)
+    table *= messages.by_row[:, None]
+    np.testing.assert_allclose(table.mean(axis=1), 1, rtol=0.01)
+    np.testing.assert_allclose((table * messages.by_column).mean(axis=0), 1, rtol=0.01)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_cells_are_the_classes_of_colour_refinement(seed):
+    side = side_of(nx.gnm_random_graph(80, 60, seed))
+    views = [repr(sorted_tree(unrolled(side, u, 9))) for u in range(side.n)]
+    cell = cells(side).tolist()
+    assert len(set(zip(views, cell, strict=True))) == len(set(views)) == len(set(cell))
+
+
+def sorted_tree(tree):
+    return sorted(sorted_tree(child) for child in tree)
+
+
+def test_closed_walks_count_triangles():
+    side = side_of(nx.gnm_random_graph(30, 120, 0))
+    triangles = nx.triangles(nx.from_scipy_sparse_array(side.adjacency))
+    assert closed_walks(side, 10**6)[:, 0].tolist() == [2 * triangles[u] for u in range(side.n)]
+
+
+@pytest.mark.parametrize(
+    ("graph", "expected"),
+    [
+        (nx.gnm_random_graph(500, 600, 0), True),
+        (nx.gnm_random_graph(300, 9000, 0), True),
+        (nx.random_regular_graph(10, 500, 0), False),
+        (nx.barabasi_albert_graph(500, 2, 0), False),
+        (nx.random_geometric_graph(1000, 0.045, seed=0), False),
+    ],
+)
+def test_only_the_models_graphs_look_random(graph, expected):
+    assert looks_random(side_of(graph), np.random.default_rng(0)) is expected
+
+
+def test_fusing_takes_the_right_half_of_each_map():
+    a = side_of(nx.gnm_random_graph(60, 600, 0))
+    nothing, maps = Matching.empty(a, a), []
+    for half in np.split(np.arange(a.n), 2):
+        partner = np.arange(a.n)
+        partner[half] = np.roll(half, 1)
+        maps.append(nothing.plus(np.arange(a.n), partner))
+    assert conserved_edges(a, a, fuse(a, a, *maps, nothing)) == 600
