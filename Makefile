@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: install test validate planted report verdicts baseline figures lint
+.PHONY: install test validate planted report verdicts baseline figures wheel lint
 
 install: $(READY)
 
@@ -37,6 +37,9 @@ baseline: $(READY)
 # The stored experiments. One of them is timed, so use a quiet machine.
 figures: $(READY)
 	$(BIN)/python -m validation.report.experiments $(FIGURES)
+
+wheel: $(READY)
+	.ci/wheel
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -1,12 +1,20 @@
 """The engine, or the aligner given by --aligner, against the engine's stored scores."""
 
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from rbalign.engine.grow import grow
+from rbalign.engine.layout import PAIR_COST
+from rbalign.engine.plan import Plan
+from rbalign.engine.side import make_side
+from rbalign.engine.state import Matching
+from rbalign.engine.workers import Workers
 from rbalign.experiments.curves import grouped, reliability_curve
+from rbalign.experiments.families import independent
 from rbalign.experiments.panel import REPEATS, panel
 
 from .harness import Series, claim
@@ -51,6 +59,21 @@ def test_near_threshold_against_baseline(check, against_baseline, score):
     if check.size != "deep":
         pytest.skip("runs at --size deep")
     judge_pairs(check, *against_baseline("near_threshold", REPEATS, near_threshold=True), score)
+
+
+@claim("Engine")
+def test_budget_is_spent(check):
+    """While nothing ignites, the active pairs fill the budget and do not pass it.
+
+    The panel cannot see this: an engine that wastes its budget moves on to a larger one, and is only slower.
+    """
+    pair, budget = independent(1000, 4, rng=check.rng), 200_000
+    a, b = (make_side(graph, check.rng)[0] for graph in (pair.A, pair.B))
+    with closing(Workers(1)) as workers:
+        active = grow(a, b, Plan(budget, 0.7, Matching.empty(a, b)), workers).active
+    spent = int((a.degree[active.owner] * b.degree[active.partner] + PAIR_COST).sum())
+    check.at_most("messages held", spent, budget)
+    check.at_least("messages held, against three quarters of the budget", spent, 0.75 * budget)
 
 
 @claim("Engine")

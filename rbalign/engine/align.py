@@ -89,14 +89,12 @@ def align(
         correlation = require_positive("correlation", correlation, 1)
     if threads is not None:
         threads = require_integer("threads", threads, 1)
-    graph_a, graph_b = as_graph(A), as_graph(B)
-    require_memory(graph_a.adjacency, graph_b.adjacency, effort)
-    whole = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in (graph_a, graph_b)))
-    whole.add(*seed_indices(seeds, graph_a, graph_b))
-    confidence = (whole.of_a >= 0).astype(float)
-
     rng = np.random.default_rng(rng)
     with closing(Workers(threads)) as workers:
+        graph_a, graph_b = workers.map(as_graph, [A, B])
+        require_memory(graph_a.adjacency, graph_b.adjacency, effort)
+        whole = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in (graph_a, graph_b)))
+        whole.add(*seed_indices(seeds, graph_a, graph_b))
         jobs = zip((graph_a.adjacency, graph_b.adjacency), rng.spawn(2), strict=True)
         (a, in_a), (b, in_b) = workers.map(lambda job: make_side(*job), jobs)
         known = whole.within(in_a, in_b)
@@ -104,6 +102,7 @@ def align(
             Problem(a, b, known, correlation, workers, rng, progress or (lambda *_: None)), effort
         )
 
+    confidence = (whole.of_a >= 0).astype(float)
     us, vs = solution.matching.pairs()
     us = us[whole.add_free(in_a[us], in_b[vs])]
     confidence[in_a[us]] = solution.confidence[us] * (1 if solution.related else _UNRELATED)

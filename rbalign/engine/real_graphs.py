@@ -23,12 +23,15 @@ _ALIKE = 0.87  # of all edges conserved; unrelated trees reach 0.8
 def search_real(problem: Problem, effort: Effort) -> Solution:
     """Compare attempts of rising size, and draw one map from those that do best."""
     maker, plans = Attempts(problem), [problem.plan(stage) for stage in stages(problem, effort)]
+    variation = dispersion(problem.a, problem.b)
     # A lattice nearly maps onto itself in many ways, and two attempts may well hit on the same one.
-    fewest = 6 if dispersion(problem.a, problem.b) < 0.6 or problem.size < SMALL else 2
+    fewest = 6 if variation < 0.6 or problem.size < SMALL else 2
     attempts: list[Attempt] = []
     for k, plan in enumerate([plans[0], *plans]):
         problem.progress("comparing attempts", k / (len(plans) + 1))
         sparks: list[Spark] = ["degrees" if k % 2 else "annealed degrees", "cycles"]
+        if k == 0 and variation > 2:  # hubs ignite more surely than cycle counts do
+            sparks[1] = sparks[0]
         jobs = zip([plan, plan], sparks, problem.rng.spawn(2), strict=True)
         attempts += problem.workers.map(lambda job: maker.make(*job), jobs)
         attempts.sort(key=lambda attempt: -attempt.edges)
