@@ -12,7 +12,8 @@ from ..graphs.sampler import Seed
 from ..result import Alignment
 from .arrays import Doubles
 from .cycles import looks_random
-from .effort import Effort, require_memory
+from .effort import Effort
+from .memory import require_room_for_graphs
 from .problem import Problem, Progress, Solution
 from .random_graphs import search_random
 from .seeds import Seeds, seed_indices
@@ -92,7 +93,7 @@ def align(
     rng = np.random.default_rng(rng)
     with closing(Workers(threads)) as workers:
         graph_a, graph_b = workers.map(as_graph, [A, B])
-        require_memory(graph_a.adjacency, graph_b.adjacency, effort)
+        require_room_for_graphs(graph_a.adjacency, graph_b.adjacency)
         whole = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in (graph_a, graph_b)))
         whole.add(*seed_indices(seeds, graph_a, graph_b))
         jobs = zip((graph_a.adjacency, graph_b.adjacency), rng.spawn(2), strict=True)

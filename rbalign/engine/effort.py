@@ -2,10 +2,6 @@
 
 from typing import Literal
 
-import psutil
-from scipy.sparse import csr_array
-
-from ..errors import LimitError
 from .problem import Problem, Stage
 
 Effort = Literal["low", "default", "high"]
@@ -16,8 +12,6 @@ _STAGE_COUNT = {"low": 2, "default": 4, "high": 5}
 _LARGEST_BUDGET = {"low": 10_000_000, "default": 30_000_000, "high": 100_000_000}
 _FIRST_BUDGET = 200_000
 _GUESSING_BUDGET = 64_000_000  # shared among the guesses
-
-_BYTES_PER_VERTEX, _BYTES_PER_EDGE_END, _BYTES_PER_MESSAGE = 200, 90, 30
 
 
 def stages(problem: Problem, effort: Effort) -> list[Stage]:
@@ -40,18 +34,3 @@ def stages(problem: Problem, effort: Effort) -> list[Stage]:
 def guesses(budget: int, effort: Effort) -> int:
     """How many attempts of this budget may start from a guessed pair, once all the stages have failed."""
     return _GUESSING_BUDGET // budget if effort == "high" else 0
-
-
-def require_memory(A: csr_array, B: csr_array, effort: Effort) -> None:
-    """Refuse graphs whose alignment might not fit in the memory that is free."""
-    messages = min(_LARGEST_BUDGET[effort], 2 * A.nnz * B.nnz)
-    needed = (
-        _BYTES_PER_VERTEX * (A.shape[0] + B.shape[0])
-        + _BYTES_PER_EDGE_END * (A.nnz + B.nnz)
-        + _BYTES_PER_MESSAGE * messages
-    )
-    if needed > (available := psutil.virtual_memory().available):
-        raise LimitError(
-            f"aligning {A.nnz // 2:,} edges with {B.nnz // 2:,} at effort {effort!r} needs up to "
-            f"{needed / 1e9:.2f} GB of memory, but only {available / 1e9:.2f} GB is free"
-        )

@@ -10,6 +10,7 @@ from .beliefs import Beliefs, weigh
 from .decode import decode
 from .ignite import rare_cycles, rare_degrees
 from .layout import activate, listed, merged
+from .memory import require_room_for_budget
 from .model import Model, fit_model
 from .normalise import normalise
 from .plan import Plan
@@ -69,6 +70,7 @@ def grow(
     a: Side, b: Side, plan: Plan, workers: Workers, report: Callable[[float], None] = lambda share: None
 ) -> Growth:
     """Spread a match from the first pairs of `plan`. Each sweep tells `report` the share matched."""
+    require_room_for_budget(plan.budget)
     settled, correlation, size = plan.known.copy(), plan.correlation, min(a.n, b.n)
     model = fit_model(a, b, correlation, plan.temper.of_degrees)
     active = activate(a, b, [listed(a, *_first_pairs(a, b, model, plan))], 0, workers)

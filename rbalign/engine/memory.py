@@ -1,0 +1,24 @@
+"""Refuse work that would not fit in the free memory, before it starts."""
+
+import psutil
+from scipy.sparse import csr_array
+
+from ..errors import LimitError
+
+_BYTES_PER_VERTEX, _BYTES_PER_EDGE_END, _BYTES_PER_MESSAGE = 150, 90, 30
+
+
+def require_room_for_graphs(A: csr_array, B: csr_array) -> None:
+    needed = _BYTES_PER_VERTEX * (A.shape[0] + B.shape[0]) + _BYTES_PER_EDGE_END * (A.nnz + B.nnz)
+    _require(needed, f"aligning {A.nnz // 2:,} edges with {B.nnz // 2:,}")
+
+
+def require_room_for_budget(budget: int) -> None:
+    _require(_BYTES_PER_MESSAGE * budget, f"a search of {budget:,} messages (a lower effort takes fewer)")
+
+
+def _require(needed: int, work: str) -> None:
+    if needed > (free := psutil.virtual_memory().available):
+        raise LimitError(
+            f"{work} needs about {needed / 1e6:,.0f} MB of memory, but {free / 1e6:,.0f} MB is free"
+        )
