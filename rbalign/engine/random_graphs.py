@@ -57,6 +57,9 @@ def _in_turn(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:
             yield replace(plan, budget=plan.budget + 4 * int(a.degree[0] * b.degree[0]), first=first)
         if k:
             yield _bold(plans[k - 1])
+        sparser, denser = sorted(len(side.head) / side.n for side in (a, b))
+        if k and sparser < 0.75 * denser:  # perhaps a pure sample of the other's edges
+            yield replace(plan, correlation=0.95, patience=_BOLD_PATIENCE)
 
 
 def _bold(plan: Plan) -> Plan:
