@@ -17,7 +17,7 @@ _GUESSING_BUDGET = 64_000_000  # shared among the guesses
 def stages(problem: Problem, effort: Effort) -> list[Stage]:
     """The sizes of attempt to make in turn."""
     a, b = problem.a, problem.b
-    sparser, denser = sorted(len(side.head) / side.n for side in (a, b))
+    sparser, denser = problem.mean_degrees
     first = int(max(_FIRST_BUDGET, min(len(a.head), len(b.head)) // 2, min(2500 * sparser * denser, 1e6)))
     largest = max(first, min(_LARGEST_BUDGET[effort], 2 * len(a.head) * len(b.head)))
     # A graph that is much the sparser is probably a sample of the other, and has few edges of its own.

@@ -45,6 +45,11 @@ class Problem:
         """The most edges that a map can conserve."""
         return min(len(self.a.head), len(self.b.head)) // 2
 
+    @property
+    def mean_degrees(self) -> list[float]:
+        """Of the sparser graph, then of the denser."""
+        return sorted(len(side.head) / side.n for side in (self.a, self.b))
+
     def plan(self, stage: Stage) -> Plan:
         learn = self.correlation is None
         return Plan(stage.budget, stage.correlation, self.known, learn, patience=stage.patience)

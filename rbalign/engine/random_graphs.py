@@ -49,6 +49,7 @@ def _is_convincing(problem: Problem, best: list[Growth]) -> bool:
 def _in_turn(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:
     """Each plain attempt, and after it the other kinds that cost no more."""
     a, b = problem.a, problem.b
+    sparser, denser = problem.mean_degrees
     dense = next((plan for plan in plans if is_affordable(a, b, plan.budget)), None)
     for k, plan in enumerate(plans):
         yield plan
@@ -57,7 +58,6 @@ def _in_turn(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:
             yield replace(plan, budget=plan.budget + 4 * int(a.degree[0] * b.degree[0]), first=first)
         if k:
             yield _bold(plans[k - 1])
-        sparser, denser = sorted(len(side.head) / side.n for side in (a, b))
         if k and sparser < 0.75 * denser:  # perhaps a pure sample of the other's edges
             yield replace(plan, correlation=0.95, patience=_BOLD_PATIENCE)
 
