@@ -1,13 +1,16 @@
 """How kernels are compiled, cached and spread over threads.
 
 Kernels are serial and release the GIL. Python cuts the work into blocks, so that Ctrl-C is heard between
-them and no result depends on the number of threads. numba's cache misses edits to a callee in another
-file, so kernels that call each other share a file.
+them and no result depends on the number of threads.
 """
 
+import hashlib
 import os
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,10 +24,23 @@ Result = TypeVar("Result")
 _VECTOR_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
+@cache
+def _fingerprint(file: Path) -> str:
+    """Of a module and the modules of its package that it imports.
+
+    numba's own check misses a changed callee in another file, and crashes on a type that has been renamed.
+    """
+    source = file.read_text("utf-8")
+    imported = (file.with_name(f"{name}.py") for name in re.findall(r"^from \.(\w+) import", source, re.M))
+    parts = [source, *(_fingerprint(other) for other in imported if other.exists())]
+    return hashlib.sha256("".join(parts).encode()).hexdigest()[:16]
+
+
 def _compile(function: Function, **options: Any) -> Function:
     # numba would cache beside the source, and an installed package must stay untouched.
     chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = chosen or platformdirs.user_cache_dir("rbalign")
+    folder = Path(chosen or platformdirs.user_cache_dir("rbalign"))
+    numba.config.CACHE_DIR = str(folder / _fingerprint(Path(function.__code__.co_filename)))
     try:
         compiler = numba.njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True, **options)
         return cast(Function, compiler(function))

@@ -10,12 +10,13 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from ..compiled import tight_kernel
-from .arrays import Doubles, Indices, Integers, Partners
+from .arrays import Doubles, Indices, Integers, Partners, Singles
 from .side import Side
 from .symmetry import cells
+from .triangles import triangles
 
 GRADES = 16  # 0 is for distant pairs, the last for edges, and the rest for pairs with common neighbours
-UNMATCHED = GRADES
+EDGE, UNMATCHED = GRADES - 1, GRADES
 _JOINED = 1e6
 
 
@@ -27,15 +28,16 @@ class Closeness(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """A graph with its close pairs and its cells of interchangeable vertices."""
+    """A graph with its close pairs, its cells of interchangeable vertices, and its triangles."""
 
     side: Side
     near: Closeness
     cell: Partners
+    triangles: Singles  # by edge
 
     @classmethod
     def of(cls, side: Side) -> "Shape":
-        return cls(side, closeness(side), cells(side))
+        return cls(side, closeness(side), cells(side), triangles(side, np.ones(len(side.head), bool)))
 
 
 def closeness(side: Side) -> Closeness:
@@ -51,8 +53,11 @@ def closeness(side: Side) -> Closeness:
     return Closeness(near.indptr.astype(np.int64), near.indices.astype(np.uint32) * GRADES + grade)
 
 
-def log_odds(near: Closeness, other: Side, partner: Partners) -> Doubles:
-    """By grade, the log odds that a pair's partners are joined in the `other` graph."""
+def log_odds(near: Closeness, other: Side, partner: Partners, credit: float) -> Doubles:
+    """By grade, the log odds that a pair's partners are joined in the `other` graph.
+
+    Closeness gets only the share `credit` of the odds that it seems to give.
+    """
     pairs, joined = np.zeros((2, GRADES))
     _count_joined(near, other, partner, np.full(other.n, -1, np.int32), pairs, joined)
     matched = np.zeros(other.n + 1, bool)
@@ -68,7 +73,9 @@ def log_odds(near: Closeness, other: Side, partner: Partners) -> Doubles:
     odds[-1] = max(odds[-1], 4)
     odds[:-1] = np.minimum(odds[:-1], odds[-1] - 2)
     # An edge to an unmatched vertex scores 0. Matching that vertex must only pay by conserving edges.
-    return np.append(odds - min(2 * np.average(odds[:-1], weights=joined[:-1] + 1e-9), odds[-1] - 2), 0)
+    offset = min(2 * np.average(odds[:-1], weights=joined[:-1] + 1e-9), odds[-1] - 2)
+    odds[:-1] *= credit
+    return np.append(odds - offset, 0)
 
 
 @tight_kernel

@@ -1,7 +1,7 @@
 """One map and its confidence, from the maps that explain the edges about equally well.
 
-Two views are averaged. The chain is exact about single swaps, even inside a clique, but cannot move a whole
-branch; a cautious growth weighs branches, but miscounts cliques.
+Two views are averaged. The chain counts a clique rightly, but moves only small pieces; a cautious growth
+weighs large branches, but miscounts cliques.
 """
 
 from dataclasses import replace
@@ -11,6 +11,7 @@ import numpy as np
 from .arrays import Doubles, Integers, Partners, Singles
 from .closeness import Shape
 from .decode import decode
+from .drag import loose_vertices
 from .fuse import fuse
 from .grow import grow
 from .layout import activate, listed, unique_pairs
@@ -22,6 +23,7 @@ from .state import Matching
 from .tally import conserved_degrees
 
 _SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
+_DRAGGING_WORK = 5_000_000  # over all chains
 _FEWEST_STEPS, _MOST_STEPS = 10, 240
 # A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
 _ANCHOR_EDGES = 6
@@ -72,11 +74,15 @@ def _sample(problem: Problem, shapes: list[Shape], best: Matching, rivals: list[
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + 50 * len(a.head))
     steps = max(min(affordable, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
+    partner_cell = np.r_[shapes[1].cell, -1]
+    agreed = np.all([partner_cell[rival.of_a] == partner_cell[best.of_a] for rival in rivals], axis=0)
+    loose = loose_vertices(a, b, best, agreed, problem.known)
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
         start = fuse(a, b, best, job[0], problem.known, eager=True)
         chain, samples = Chain(shapes[0], shapes[1], start, problem.known, job[1]), []
         for _ in range(steps):
+            chain.drag(loose, _DRAGGING_WORK / steps / len(rivals))
             chain.step(problem.workers)
             samples.append(chain.matching.of_a.copy())
         return samples[steps // 8 :]

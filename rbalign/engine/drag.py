@@ -1,0 +1,125 @@
+"""Move a whole branch, path or small clique at once.
+
+Single swaps would have to break it on the way. So one swap is made, the neighbours that it tore off are
+dragged after it, and a draw decides how many of those swaps stay.
+"""
+
+import numpy as np
+
+from ..compiled import inner_kernel, tight_kernel
+from .arrays import Doubles, Flags, Integers, wide
+from .side import Side
+from .state import Matching
+from .swaps import View, mark, redraw, swap, undo
+from .tally import conserved
+
+_LARGEST_DEGREE = 16
+_LONGEST = 16  # swaps in one move
+_AT_RANDOM = 0.75  # the share of first swaps that may go anywhere; only those reach a piece that is cut off
+_POWER = 0.6  # at 1, pieces that fit fairly well would never make room for those that fit better
+
+
+def loose_vertices(a: Side, b: Side, matching: Matching, agreed: Flags, known: Matching) -> Flags:
+    """Those of low degree that no conserved cycle holds in place, or whose partner is not `agreed`."""
+    held = _two_core(a, conserved(a, b, matching.of_a))
+    return ~(held & agreed) & (a.degree <= _LARGEST_DEGREE) & (known.of_a < 0)
+
+
+def drag(left: View, right: View, loose: Flags, work: float, rng: np.random.Generator) -> None:
+    """Make moves that start at the ends of `loose` pieces. One costs the cube of its degree in `work`."""
+    degree_a, degree_b = left.side.degree, right.side.degree
+    frayed = loose & (left.conserved < np.maximum(degree_a, degree_b[left.partner]))
+    ends = frayed | (loose & (degree_a == 1))
+    us = np.flatnonzero(ends)
+    xs = np.flatnonzero(((right.partner < 0) | ends[right.partner]) & (degree_b <= 2 * _LARGEST_DEGREE))
+    if len(us) and len(xs):
+        count = int(min(frayed.sum() ** 2 / 2, work / degree_a[us].mean() ** 3))
+        xs = np.where(rng.random(count) < _AT_RANDOM, rng.choice(xs, count), -1)
+        trail = np.empty((_LONGEST, 4), np.int64)
+        _moves(left, right, loose.copy(), rng.choice(us, count), xs, rng.random((count, 3)), trail)
+
+
+def _two_core(side: Side, among: Flags) -> Flags:
+    """The vertices that are left of the flagged edges once every tree is peeled off."""
+    degree = np.add.reduceat(among, side.start[:-1], dtype=np.int64)
+    _peel(side, among, degree)
+    return np.asarray(degree > 1)
+
+
+@tight_kernel
+def _peel(side: Side, among: Flags, degree: Integers) -> None:
+    for leaf in range(len(degree)):
+        u = leaf
+        while degree[u] == 1:
+            degree[u] = 0
+            for e in range(side.start[u], side.start[u + 1]):
+                if among[e] and degree[side.head[e]]:
+                    u = wide(side.head[e])
+                    degree[u] -= 1
+                    break
+
+
+@tight_kernel
+def _moves(
+    left: View, right: View, loose: Flags, us: Integers, xs: Integers, noise: Doubles, trail: Integers
+) -> None:
+    """Offer each of `us` its partner in `xs` or, for -1, a neighbour of a neighbour's partner."""
+    for k in range(len(us)):
+        u, x = us[k], xs[k]
+        if x < 0:
+            x = _neighbour(right.side, wide(left.partner[_neighbour(left.side, u, noise[k, 0])]), noise[k, 1])
+        if x >= 0 and x != left.partner[u] and (right.partner[x] < 0 or loose[right.partner[x]]):
+            _move(left, right, loose, u, x, noise[k, 2], trail)
+
+
+@inner_kernel
+def _neighbour(side: Side, u: int, draw: float) -> int:
+    return wide(side.head[side.start[u] + int(draw * (side.start[u + 1] - side.start[u]))]) if u >= 0 else -1
+
+
+@inner_kernel
+def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, trail: Integers) -> None:
+    """Swap breadth first from (u, x), then keep a first part of the `trail`, drawn by its likelihood."""
+    made, kept, gain, total = 0, 0, 0.0, 1.0
+    leader, e = 0, left.side.start[u]
+    while x >= 0:
+        v, w = wide(left.partner[u]), wide(right.partner[x])
+        trail[made, 0], trail[made, 1], trail[made, 2], trail[made, 3] = u, w, v, x
+        gain += _POWER * swap(left, right, u, w, v, x, True)
+        made, loose[u], x, draw = made + 1, False, -1, redraw(draw)
+        if gain > -12:  # the odds are worth computing
+            odds = np.exp(min(gain, 600.0))
+            total += odds
+            kept = made if draw * total < odds else kept
+        while x < 0 and leader < made < len(trail):
+            if e == left.side.start[trail[leader, 0] + 1]:
+                leader += 1
+                e = left.side.start[trail[min(leader, made - 1), 0]]
+                continue
+            u, e = wide(left.side.head[e]), e + 1
+            if loose[u]:
+                x = _follow(left, right, loose, trail[leader, 0], u, draw)
+    for k in range(made - 1, -1, -1):
+        loose[trail[k, 0]] = True
+        if k >= kept:
+            undo(left, right, trail[k, 0], trail[k, 1], trail[k, 2], trail[k, 3])
+
+
+@inner_kernel
+def _follow(left: View, right: View, loose: Flags, leader: int, u: int, draw: float) -> int:
+    """A partner of like degree that would restore the edge from `u` to the `leader`, or -1."""
+    a, b, y = left.side, right.side, left.partner[leader]
+    best, choice = -np.inf, -1
+    mark(left, leader)
+    for x in b.head[b.start[y] : b.start[y + 1]]:
+        w = right.partner[x]
+        if w == u:  # the edge is whole
+            choice = -1
+            break
+        if w < 0 or (loose[w] and not left.adjacent[w]):
+            draw = redraw(draw)
+            score = 1.5 * draw - abs(b.start[x + 1] - b.start[x] - (a.start[u + 1] - a.start[u]))
+            if score > best:
+                best, choice = score, wide(x)
+    mark(left, leader)
+    return choice
