@@ -4,21 +4,22 @@ One or two true pairs are often all that a faint signal lacks, and the likeliest
 guess raises the mass of the beliefs even when it does not ignite, so the best guesses are built upon.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from .grow import Growth, grow
-from .plan import PLAIN, Plan
+from .plan import Plan
 from .problem import Problem
 from .state import Matching
 
 _ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4
 
 
-def guess(problem: Problem, plan: Plan, beliefs: Growth, count: int) -> Growth | None:
-    """Grow by `plan` from up to `count` guesses that start from `beliefs`, until one spreads."""
+def guess(problem: Problem, plan: Plan, beliefs: Growth, count: int) -> Iterator[Growth]:
+    """Grow by `plan` from up to `count` guesses that start from `beliefs`, and yield those that spread."""
     attempt = partial(grow, problem.a, problem.b, workers=problem.workers)
     parents = [(problem.known, beliefs)]
     for _ in range(_ROUNDS):
@@ -29,17 +30,11 @@ def guess(problem: Problem, plan: Plan, beliefs: Growth, count: int) -> Growth |
             problem.progress("guessing", first / len(starts))
             batch = starts[first : first + _AT_ONCE]
             growths = problem.workers.map(attempt, [replace(plan, known=known) for known in batch])
-            children = sorted([*children, *zip(batch, growths, strict=True)], key=lambda x: -x[1].mass)[
-                :_KEPT
-            ]
-            if children[0][1].has_spread:
-                # A guess may be wrong and still have helped, so it must earn its place like any pair.
-                us, vs, chance = children[0][1].pairs()
-                return attempt(
-                    replace(plan, temper=PLAIN, correlation=0.68, first=(us[chance > 0.2], vs[chance > 0.2]))
-                )
+            children = sorted([*children, *zip(batch, growths, strict=True)], key=lambda x: -x[1].mass)
+            while children and children[0][1].has_spread:
+                yield children.pop(0)[1]
+            del children[_KEPT:]
         parents = children or parents
-    return None
 
 
 def _extensions(known: Matching, growth: Growth, count: int) -> list[Matching]:

@@ -58,8 +58,10 @@ def conserved_edges(a: Side, b: Side, matching: Matching) -> int:
 def estimate_correlation(a: Side, b: Side, likely: Matching) -> float:
     """The share of the sparser graph's edges among the `likely` pairs that the other has too."""
     in_a, in_b, common = _sample_edges(a, b, likely, 1 + int(len(a.head) ** 2 / a.n) // _SAMPLED_WORK)
-    # The likely pairs are the better conserved ones: on CER pairs they hide a fifth of the noise.
-    return float(np.clip(1 - 1.25 * (1 - (common + 8) / (min(in_a, in_b) + 10)), 0.5, 0.95))
+    seen = 1 - (common + 8) / (min(in_a, in_b) + 10)
+    # The likely pairs are the better conserved ones, and the fewer they are, the more of the noise they hide.
+    share = max(np.count_nonzero(likely.of_a >= 0), 1) / min(a.n, b.n)
+    return float(np.clip(1 - 1.1 * seen / share**2, 0.5, 0.95))
 
 
 @tight_kernel
