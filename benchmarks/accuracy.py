@@ -22,6 +22,7 @@ ROWS = {
     "CER(1,000, 3, 0.9)": (cer(1000, 3, 0.9), 20, {}),
     "CER(10,000, 3, 0.8)": (cer(10_000, 3, 0.8), 5, {}),
     "CER(10,000, 10, 0.8)": (cer(10_000, 10, 0.8), 5, {}),
+    "CER(10,000, 2, 0.8)": (cer(10_000, 2, 0.8), 5, {}),
     "CER(1,000, 20, 0.8)": (cer(1000, 20, 0.8), 5, {}),
     "CER(100,000, 8, 0.9)": (cer(100_000, 8, 0.9), 2, {}),
     "CER(1,000,000, 3, 0.9)": (cer(1_000_000, 3, 0.9), 1, {}),
@@ -49,15 +50,16 @@ ROWS = {
     "3-regular, n = 500, s = 0.95": (partial(families.regular, 500, 3, 0.95), 20, {}),
     "10-regular, n = 500, s = 0.95": (partial(families.regular, 500, 10, 0.95), 20, {}),
     "Watts-Strogatz(1,000, 6, 0.1), s = 0.9": (partial(families.small_world, 1000, 6, 0.1, 0.9), 5, {}),
-    "MultiMagna 5%": (cases.multimagna(5), 5, {}),
-    "MultiMagna 25%": (cases.multimagna(25), 5, {}),
+    "MultiMagna 5%": (cases.multimagna(5), 20, {}),
+    "MultiMagna 25%": (cases.multimagna(25), 20, {}),
     "HighSchool 80": (cases.highschool(80), 5, {}),
-    "Voles 80": (cases.voles(80), 5, {}),
+    "Voles 80": (cases.voles(80), 20, {}),
     "ACM-DBLP": (cases.acm_dblp, 5, {}),
-    "euroroad, s = 0.95": (cases.noisy("inf-euroroad.txt"), 5, {}),
+    "euroroad, s = 0.95": (cases.noisy("inf-euroroad.txt"), 20, {}),
 }
 UNRELATED = {
     "Independent ER(1,000, 4)": partial(families.independent, 1000, 4),
+    "Independent ER(3,000, 3)": partial(families.independent, 3000, 3),
     "ca-GrQc against hep-th": partial(cases.unrelated, "single/ca-GrQc.txt", "single/hep-th.graph"),
     "power grid against euroroad": partial(
         cases.unrelated, "single/inf-power.txt", "single/inf-euroroad.txt"
@@ -80,7 +82,8 @@ def draw(case, seed, options):
     if "seeds" in options:
         given = np.random.default_rng(seed).choice(known, options["seeds"], replace=False)
         options = {"seeds": np.c_[given, pair.truth[given]]}
-    result = rbalign.align(pair.A, pair.B, **options)
+    # Only B is relabelled, so one rng would give A's twins the same luck in every draw.
+    result = rbalign.align(pair.A, pair.B, rng=seed, **options)
     truth = pair.truth[result.indices_A]
     right, confident = truth == result.indices_B, result.confident
     if case is cases.acm_dblp:  # its other vertices may have partners that nobody knows

@@ -18,6 +18,28 @@ from rbalign.metrics import accuracy, conserved_edges, precision
 
 needs_data = pytest.mark.skipif("RBALIGN_DATA" not in os.environ, reason="RBALIGN_DATA is not set")
 
+
+def roads(correlation, rng):
+    """Junctions on a grid with gaps, and up to five towns on each road between them."""
+    draw, graph = np.random.default_rng(rng), nx.Graph()
+    for u, v in nx.grid_2d_graph(10, 10).edges:
+        if draw.random() < 0.7:
+            nx.add_path(graph, [u, *((u, v, k) for k in range(draw.integers(6))), v])
+    return families.noisy_copies(graph, correlation, rng=rng)
+
+
+def coauthors(rng):
+    """Two bibliographies, each of which lists nine tenths of the papers."""
+    draw = np.random.default_rng(rng)
+    fame = draw.pareto(3, 600) + 1
+    papers = [draw.choice(600, draw.integers(2, 7), replace=False, p=fame / fame.sum()) for _ in range(450)]
+    graphs = nx.empty_graph(600), nx.empty_graph(600)
+    for paper, graph in itertools.product(papers, graphs):
+        if draw.random() < 0.9:
+            graph.add_edges_from(itertools.combinations(paper, 2))
+    return families.relabelled(*map(nx.to_scipy_sparse_array, graphs), np.arange(600), rng=rng)
+
+
 KINDS = {
     "sparse": (partial(correlated_pair, 2000, 3, 0.9), 0.86),
     "noisy": (partial(correlated_pair, 1000, 5, 0.75), 0.9),
@@ -29,6 +51,8 @@ KINDS = {
     "small world": (partial(families.small_world, 300, 6, 0.1, 0.9), 0.9),
     "geometric": (partial(families.geometric, 300, 8, 0.9), 0.75),
     "hubs": (partial(families.scale_free, 500, 3, 0.5, 0.9), 0.9),
+    "roads": (partial(roads, 0.95), 0.7),
+    "co-authors": (coauthors, 0.8),
     "A smaller": (partial(families.missing_vertices, 1000, 6.3, 0.9, 0.3, 0), 0.9),
     "B smaller": (partial(families.missing_vertices, 1000, 6.3, 0.9, 0, 0.3), 0.9),
     "half the edges": (partial(families.edge_subset, 1000, 8, 0.5), 0.93),
@@ -126,6 +150,34 @@ def test_independent_graphs_are_called_unrelated(make):
     result = align(make(seed=1), make(seed=2), effort="low")
     assert result.related is False
     assert not result.confident.any()
+
+
+@pytest.mark.parametrize("mean_degree", [3, 5])
+def test_a_false_match_that_spreads_is_not_believed(mean_degree):
+    A, B = (correlated_pair(3000, mean_degree, 0.5, rng=seed).A for seed in (1, 2))
+    result = align(A, B, effort="low")
+    assert result.related is False
+    assert not result.confident.any()
+
+
+def test_two_heaps_of_small_clusters_are_called_unrelated():
+    result = align(*(nx.random_geometric_graph(1000, 0.018, seed=seed) for seed in (0, 1)), effort="low")
+    assert result.related is False
+
+
+@pytest.mark.parametrize("model", [(3000, 3, 0.7), (5000, 2, 0.8), (5000, 1.5, 0.9)])
+def test_confidence_holds_where_the_common_edges_are_few(model):
+    pair = correlated_pair(*model, rng=0)
+    result = align(pair.A, pair.B)
+    assert result.confident.sum() > 0.2 * model[0]
+    assert precision(result, pair.truth, min_confidence=0.9) >= 0.99
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_pieces_of_road_that_are_cut_off_are_matched_whole(seed):
+    pair = roads(0.97, seed)
+    common = pair.A.multiply(pair.B[pair.truth][:, pair.truth]).nnz // 2
+    assert align(pair.A, pair.B).conserved_edges >= common - 1
 
 
 def test_five_known_pairs_ignite_a_pair_that_lacks_many_vertices():

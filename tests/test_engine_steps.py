@@ -126,6 +126,7 @@ def test_closed_walks_count_triangles():
         (nx.gnm_random_graph(300, 9000, 0), True),
         (nx.random_regular_graph(10, 500, 0), False),
         (nx.barabasi_albert_graph(500, 2, 0), False),
+        (nx.compose(nx.path_graph(400), nx.gnm_random_graph(400, 60, 0)), False),
         (nx.random_geometric_graph(1000, 0.045, seed=0), False),
     ],
 )

@@ -11,7 +11,7 @@ import numpy as np
 from .arrays import Doubles, Integers, Partners, Singles
 from .closeness import Shape
 from .decode import decode
-from .drag import loose_vertices
+from .firm import firm_vertices
 from .fuse import fuse
 from .grow import grow
 from .layout import activate, listed, unique_pairs
@@ -25,6 +25,8 @@ from .tally import conserved_degrees
 _SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
 _DRAGGING_WORK = 5_000_000  # over all chains
 _FEWEST_STEPS, _MOST_STEPS = 10, 240
+# The likelihood is fitted to the best map, which flatters that map. At 1, the chain would seldom leave it.
+_POWER = 0.55
 # A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
 _ANCHOR_EDGES = 6
 
@@ -40,7 +42,10 @@ def consensus(
 
     us, vs = best.pairs()
     conserved = conserved_degrees(a, b, best.of_a)[us]
-    sure = (sampled.of(us, vs) > 0.99) & (conserved >= np.clip(np.median(a.degree), 2, _ANCHOR_EDGES))
+    missing = 1 - conserved.sum() / 2 / problem.edges
+    # With much noise, two conserved edges are often chance.
+    enough = np.clip(np.median(a.degree), 2 if missing < 0.1 else 3, _ANCHOR_EDGES)
+    sure = (sampled.of(us, vs) > 0.99) & (conserved >= enough)
     anchors = problem.known.plus(us[sure], vs[sure])
     small = a.degree[seen[0]] * b.degree[seen[1]] <= plan.budget // 4
     cautious = replace(plan, known=anchors, temper=CAUTIOUS, first=(seen[0][small], seen[1][small]))
@@ -48,7 +53,7 @@ def consensus(
     believed = Shares(shapes, believed_us, believed_vs, belief)
 
     # The fewer edges are missing, the less there is for the chain's simple model of noise to get wrong.
-    weight = min(0.1 + 1.5 * (1 - conserved.sum() / 2 / problem.edges), 0.6)
+    weight = min(0.1 + 1.5 * missing, 0.6)
 
     def blend(us: Integers, vs: Integers) -> Doubles:
         return (1 - weight) * sampled.of(us, vs) + weight * believed.of(us, vs)
@@ -74,15 +79,13 @@ def _sample(problem: Problem, shapes: list[Shape], best: Matching, rivals: list[
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + 50 * len(a.head))
     steps = max(min(affordable, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
-    partner_cell = np.r_[shapes[1].cell, -1]
-    agreed = np.all([partner_cell[rival.of_a] == partner_cell[best.of_a] for rival in rivals], axis=0)
-    loose = loose_vertices(a, b, best, agreed, problem.known)
+    fixed = firm_vertices(shapes, best, rivals) | (problem.known.of_a >= 0)
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
         start = fuse(a, b, best, job[0], problem.known, eager=True)
-        chain, samples = Chain(shapes[0], shapes[1], start, problem.known, job[1]), []
+        chain, samples = Chain(shapes[0], shapes[1], start, problem.known, job[1], _POWER), []
         for _ in range(steps):
-            chain.drag(loose, _DRAGGING_WORK / steps / len(rivals))
+            chain.drag(fixed, _DRAGGING_WORK / steps / len(rivals))
             chain.step(problem.workers)
             samples.append(chain.matching.of_a.copy())
         return samples[steps // 8 :]

@@ -85,9 +85,13 @@ def looks_random(side: Side, rng: np.random.Generator) -> bool:
     if side.n < SMALL:
         return False
     degree = side.degree
-    branching = max(float(degree @ (degree - 1)) / len(side.head), 1e-9)
+    branching = max(side.branching, 1e-9)
     poisson_mean = branching / -np.expm1(-branching)  # of the degrees above 0
     if abs(poisson_mean - len(side.head) / side.n + branching / side.n) > 0.15 + 6 / side.n**0.5:
+        return False
+    # Chains, as in a road network, can have a Poisson law's first two moments.
+    in_chains = branching * poisson_mean * np.exp(-branching) / 2
+    if np.mean(degree == 2) > in_chains + 0.05 + 2 / side.n**0.5:
         return False
     sample = rng.integers(side.n, size=int(min(side.n, 2000, 1 + 4e5 / (branching + 1) ** 2)))
     triangles, squares = _close_paths(side, sample, np.zeros((2, side.n), np.int32))

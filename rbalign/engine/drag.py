@@ -9,25 +9,17 @@ import numpy as np
 from ..compiled import inner_kernel, tight_kernel
 from .arrays import Doubles, Flags, Integers, wide
 from .side import Side
-from .state import Matching
 from .swaps import View, mark, redraw, swap, undo
-from .tally import conserved
 
 _LARGEST_DEGREE = 16
-_LONGEST = 16  # swaps in one move
+_LONGEST = 64  # swaps in one move
 _AT_RANDOM = 0.75  # the share of first swaps that may go anywhere; only those reach a piece that is cut off
-_POWER = 0.6  # at 1, pieces that fit fairly well would never make room for those that fit better
 
 
-def loose_vertices(a: Side, b: Side, matching: Matching, agreed: Flags, known: Matching) -> Flags:
-    """Those of low degree that no conserved cycle holds in place, or whose partner is not `agreed`."""
-    held = _two_core(a, conserved(a, b, matching.of_a))
-    return ~(held & agreed) & (a.degree <= _LARGEST_DEGREE) & (known.of_a < 0)
-
-
-def drag(left: View, right: View, loose: Flags, work: float, rng: np.random.Generator) -> None:
-    """Make moves that start at the ends of `loose` pieces. One costs the cube of its degree in `work`."""
+def drag(left: View, right: View, fixed: Flags, work: float, rng: np.random.Generator) -> None:
+    """Make moves that start at the ends of loose pieces. One costs the cube of its degree in `work`."""
     degree_a, degree_b = left.side.degree, right.side.degree
+    loose = ~fixed & (degree_a <= _LARGEST_DEGREE)
     frayed = loose & (left.conserved < np.maximum(degree_a, degree_b[left.partner]))
     ends = frayed | (loose & (degree_a == 1))
     us = np.flatnonzero(ends)
@@ -36,27 +28,7 @@ def drag(left: View, right: View, loose: Flags, work: float, rng: np.random.Gene
         count = int(min(frayed.sum() ** 2 / 2, work / degree_a[us].mean() ** 3))
         xs = np.where(rng.random(count) < _AT_RANDOM, rng.choice(xs, count), -1)
         trail = np.empty((_LONGEST, 4), np.int64)
-        _moves(left, right, loose.copy(), rng.choice(us, count), xs, rng.random((count, 3)), trail)
-
-
-def _two_core(side: Side, among: Flags) -> Flags:
-    """The vertices that are left of the flagged edges once every tree is peeled off."""
-    degree = np.add.reduceat(among, side.start[:-1], dtype=np.int64)
-    _peel(side, among, degree)
-    return np.asarray(degree > 1)
-
-
-@tight_kernel
-def _peel(side: Side, among: Flags, degree: Integers) -> None:
-    for leaf in range(len(degree)):
-        u = leaf
-        while degree[u] == 1:
-            degree[u] = 0
-            for e in range(side.start[u], side.start[u + 1]):
-                if among[e] and degree[side.head[e]]:
-                    u = wide(side.head[e])
-                    degree[u] -= 1
-                    break
+        _moves(left, right, loose, rng.choice(us, count), xs, rng.random((count, 3)), trail)
 
 
 @tight_kernel
@@ -85,7 +57,7 @@ def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, tr
     while x >= 0:
         v, w = wide(left.partner[u]), wide(right.partner[x])
         trail[made, 0], trail[made, 1], trail[made, 2], trail[made, 3] = u, w, v, x
-        gain += _POWER * swap(left, right, u, w, v, x, True)
+        gain += swap(left, right, u, w, v, x, True)
         made, loose[u], x, draw = made + 1, False, -1, redraw(draw)
         if gain > -12:  # the odds are worth computing
             odds = np.exp(min(gain, 600.0))

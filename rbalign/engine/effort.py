@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from .model import least_correlation
 from .problem import Problem, Stage
 
 Effort = Literal["low", "default", "high"]
@@ -20,11 +21,12 @@ def stages(problem: Problem, effort: Effort) -> list[Stage]:
     sparser, denser = problem.mean_degrees
     first = int(max(_FIRST_BUDGET, min(len(a.head), len(b.head)) // 2, min(2500 * sparser * denser, 1e6)))
     largest = max(first, min(_LARGEST_BUDGET[effort], 2 * len(a.head) * len(b.head)))
+    least = least_correlation(a, b)
     # A graph that is much the sparser is probably a sample of the other, and has few edges of its own.
     return [
         Stage(
             min(first * factor, largest),
-            min(problem.correlation or 1 - (1 - correlation) * sparser / denser, 0.95),
+            min(problem.correlation or max(1 - (1 - correlation) * sparser / denser, least), 0.95),
             patience,
         )
         for factor, correlation, patience in _STAGES[: _STAGE_COUNT[effort]]

@@ -19,8 +19,8 @@ _CHANCE_BURSTINESS = 0.15  # a few wrong pairs give this much, even where edges 
 _LOW_DEGREES = 6
 
 
-def fit_views(a: Shape, b: Shape, matching: Matching) -> tuple[View, View]:
-    """The views from `a` and from `b`, which share the arrays of `matching`."""
+def fit_views(a: Shape, b: Shape, matching: Matching, power: float) -> tuple[View, View]:
+    """The likelihood to a `power`, seen from `a` and from `b`. The views share the arrays of `matching`."""
     views = (a, b, matching.of_a), (b, a, matching.of_b)
     bursts = max(burstiness(own.side, other.side, partner) for own, other, partner in views)
     bursts = max(bursts - _CHANCE_BURSTINESS, 0)
@@ -29,13 +29,13 @@ def fit_views(a: Shape, b: Shape, matching: Matching) -> tuple[View, View]:
     weights = [1 / (1 + 2 * bursts * shape.triangles) for shape in (a, b)]
     scale = np.concatenate(weights).mean() ** -0.5
     conserved = conserved_degrees(a.side, b.side, matching.of_a)
-    priors = _degree_prior(a, b, matching.of_a, conserved), np.zeros(1)
+    priors = power * _degree_prior(a, b, matching.of_a, conserved), np.zeros(1)
     left, right = (
         View(
             own.side,
             own.near,
             own.cell,
-            _SHARE * log_odds(own.near, other.side, partner, credit=max(1 - 3 * bursts, 0)),
+            power * _SHARE * log_odds(own.near, other.side, partner, credit=max(1 - 3 * bursts, 0)),
             (scale * weight).astype(np.float32),
             prior,
             partner,

@@ -53,6 +53,11 @@ def fit_model(a: Side, b: Side, correlation: float, power: float = 1.0) -> Model
     )
 
 
+def least_correlation(a: Side, b: Side) -> float:
+    """Below about this, the common edges fall into pieces too small to find. It is no use assuming less."""
+    return min(1.25 / max(min(a.branching, b.branching), 1), 0.95)
+
+
 def dispersion(a: Side, b: Side) -> float:
     """The variance of the degrees over their mean: 1 for a Poisson law."""
     degrees, counts = np.r_[a.kind_degree, b.kind_degree], np.r_[np.diff(a.kind_start), np.diff(b.kind_start)]

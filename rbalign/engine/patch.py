@@ -1,13 +1,20 @@
-"""The part of a map that is most worth growing from again."""
+"""The connected parts of a map, and the one that is most worth growing from again."""
 
 import numpy as np
 
+from .arrays import Flags, Integers
 from .side import Side
 from .state import Matching
 from .symmetry import components
 from .tally import conserved
 
 _SHARE = 0.6
+
+
+def patch_sizes(side: Side, among: Flags) -> Integers:
+    """For each vertex, how many the flagged edges connect it with, itself included."""
+    patch = components(side.n, side.tail[among], side.head[among])
+    return np.bincount(patch)[patch]
 
 
 def best_patch(a: Side, b: Side, matching: Matching, known: Matching) -> Matching:

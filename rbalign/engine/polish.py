@@ -27,13 +27,19 @@ def step_cost(a: Side, b: Side) -> int:
 
 
 class Chain:
-    """A chain from the map `start`. The `known` pairs stay."""
+    """A chain from the map `start`. The `known` pairs stay. A `power` below 1 lets it roam further."""
 
     def __init__(
-        self, a: Shape, b: Shape, start: Matching, known: Matching, rng: np.random.Generator
+        self,
+        a: Shape,
+        b: Shape,
+        start: Matching,
+        known: Matching,
+        rng: np.random.Generator,
+        power: float = 1.0,
     ) -> None:
         self.matching = start.copy()
-        self._views, self._rng = fit_views(a, b, self.matching), rng
+        self._views, self._rng = fit_views(a, b, self.matching, power), rng
         # A hub's leaves are costly to visit and seldom gain, so they take turns.
         self._turns = (a.side.adjacency @ a.side.degree / (_CHEAP + 10 * a.side.degree)).astype(np.int32)
         waits = rng.integers(1 + self._turns) * (self._views[0].conserved == a.side.degree)
@@ -53,10 +59,10 @@ class Chain:
         for order in np.array_split(self._rng.permutation(len(self._rest)), self._parts):
             workers.map(visit, [order])
 
-    def drag(self, loose: Flags, work: float) -> None:
-        """Move whole pieces of the `loose` vertices."""
+    def drag(self, fixed: Flags, work: float) -> None:
+        """Move whole pieces, but for the `fixed` vertices."""
         before = self.matching.of_a.copy()
-        drag(*self._views, loose, work, self._rng)
+        drag(*self._views, fixed, work, self._rng)
         self._rest[before != self.matching.of_a] = 0
 
 

@@ -10,15 +10,17 @@ from .dense import dense_pairs, is_affordable
 from .effort import Effort, guesses, stages
 from .grow import Growth, grow
 from .guess import guess
+from .patch import patch_sizes
 from .plan import BOLD, Plan
 from .problem import Problem, Solution, Stage
-from .tally import estimate_correlation
+from .tally import conserved, estimate_correlation
 
 _BOLD_CORRELATION = 0.58  # the threshold of the theory, the square root of Otter's constant
 _BOLD_PATIENCE = 30
-_FIRMNESS = 0.6
+_FIRMNESS = 0.55
 _AMPLE = 0.7  # of the vertices; a match that covers less leaves room for false patches
 _REPLANTED = 0.2
+_ISLAND = 30  # vertices
 
 
 class _Finding(NamedTuple):
@@ -38,6 +40,8 @@ def search_random(problem: Problem, effort: Effort) -> Solution:
     belief = growth.confidence(matching)
     if source is not growth:
         belief = np.minimum(belief, (belief + source.confidence(matching)) / 2)
+        # A small tree on its own has look-alikes, and the budget may have left them out.
+        belief[patch_sizes(problem.a, conserved(problem.a, problem.b, matching.of_a)) < _ISLAND] *= 0.8
     # Long cycles still make the firm beliefs a little too firm. Ties, at 1/2 or less, are right as they are.
     softened = belief**_FIRMNESS / (belief**_FIRMNESS + np.abs(1 - belief) ** _FIRMNESS)
     return Solution(matching, np.minimum(belief, softened), related)

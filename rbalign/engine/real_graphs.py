@@ -11,12 +11,14 @@ from .attempts import Attempt, Attempts, Spark
 from .consensus import consensus
 from .cycles import SMALL
 from .effort import Effort, stages
+from .firm import distinctive, firm_vertices
 from .model import dispersion
 from .problem import Problem, Solution
 from .shares import Shares
 
 _RELATED = 0.2  # the agreement of the best two attempts; on unrelated graphs it stays below 0.1
 _AGREED = 0.5
+_FIRM = 0.05  # of the vertices
 _ALIKE = 0.87  # of all edges conserved; unrelated trees reach 0.8
 
 
@@ -48,22 +50,23 @@ def search_real(problem: Problem, effort: Effort) -> Solution:
     best = attempts[0]
     for rival in rivals[1:4]:
         best = maker.fused(best, rival, problem.rng)
-    related = _is_related(problem, best, agreement)
+    firm = firm_vertices(maker.shapes, best.matching, [attempt.matching for attempt in attempts[:2]])
+    related = _is_related(problem, best, agreement, distinctive(problem.a, firm))
     matching, confidence = consensus(
         problem, maker.shapes, plans[0], best.matching, [r.matching for r in rivals]
     )
     return Solution(matching, confidence * min(agreement / _AGREED, 1), related)
 
 
-def _is_related(problem: Problem, best: Attempt, agreement: float) -> bool:
+def _is_related(problem: Problem, best: Attempt, agreement: float, in_patches: int) -> bool:
     if problem.size < SMALL and not _beats_every_relabelling(problem, best.edges):
         return False
     # Sparse graphs can be plainly alike though their vertices cannot be told apart, as noisy grids are.
     edges = max(len(problem.a.head), len(problem.b.head)) / 2
     if best.edges > _ALIKE * edges and edges < 0.1 * problem.size**2:
         return True
-    # Any two forests share much, and attempts agree on how. It takes conserved cycles to rule that out.
-    return agreement > _RELATED and best.edges > len(best.matching.pairs()[0])
+    # Any two forests, or heaps of small cliques, share much, and attempts agree on how.
+    return agreement > _RELATED and in_patches > _FIRM * problem.size
 
 
 def _beats_every_relabelling(problem: Problem, conserved: int) -> bool:

@@ -33,6 +33,11 @@ class Side(NamedTuple):
         return np.diff(self.start)
 
     @property
+    def branching(self) -> float:
+        """How many edges lead on from the end of an edge, on average."""
+        return float(np.diff(self.kind_start) @ self.kind_degree**2) / len(self.head) - 1
+
+    @property
     def tail(self) -> Indices:
         return self.head[self.reverse]
 

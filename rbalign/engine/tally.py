@@ -6,6 +6,7 @@ import numpy as np
 
 from ..compiled import inner_kernel, tight_kernel
 from .arrays import Flags, Indices, Partners
+from .model import least_correlation
 from .side import Side
 from .state import Matching
 
@@ -60,8 +61,8 @@ def estimate_correlation(a: Side, b: Side, likely: Matching) -> float:
     in_a, in_b, common = _sample_edges(a, b, likely, 1 + int(len(a.head) ** 2 / a.n) // _SAMPLED_WORK)
     seen = 1 - (common + 8) / (min(in_a, in_b) + 10)
     # The likely pairs are the better conserved ones, and the fewer they are, the more of the noise they hide.
-    share = max(np.count_nonzero(likely.of_a >= 0), 1) / min(a.n, b.n)
-    return float(np.clip(1 - 1.1 * seen / share**2, 0.5, 0.95))
+    share = max(len(likely.pairs()[0]), 1) / min(a.n, b.n)
+    return float(np.clip(1 - 1.1 * seen / share**2, max(0.5, least_correlation(a, b)), 0.95))
 
 
 @tight_kernel
