@@ -24,6 +24,7 @@ Spark = Literal["annealed degrees", "cycles", "degrees"]
 
 _THINNING = 0.03  # the share of the edges that each attempt ignites without, so that no two err alike
 _MOST_REGROWTHS = 6
+_NEARLY_ALL = 0.997  # of the edges; the last few are cheaper to leave to the chain
 _POLISHING_STEPS = 4
 
 
@@ -53,7 +54,10 @@ class Attempts:
                 p.a, p.b, replace(plan, known=patch, first=(nothing, nothing), patience=0), p.workers
             )
             before, best = best, self.fused(best, self._polished(growth.decoded(p.a, p.b), rng), rng)
-            if best.edges - before.edges <= 0.05 * (p.edges - best.edges) or best.edges == p.edges:
+            if (
+                best.edges - before.edges <= 0.05 * (p.edges - best.edges)
+                or best.edges >= _NEARLY_ALL * p.edges
+            ):
                 break
         return best
 

@@ -23,7 +23,7 @@ from .state import Matching
 from .tally import conserved_degrees
 
 _SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
-_DRAGGING_WORK = 5_000_000  # over all chains
+_DRAGGING_WORK = 6_500_000  # over all chains
 _FEWEST_STEPS, _MOST_STEPS = 10, 240
 # The likelihood is fitted to the best map, which flatters that map. At 1, the chain would seldom leave it.
 _POWER = 0.55

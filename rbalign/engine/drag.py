@@ -25,7 +25,7 @@ def drag(left: View, right: View, fixed: Flags, work: float, rng: np.random.Gene
     us = np.flatnonzero(ends)
     xs = np.flatnonzero(((right.partner < 0) | ends[right.partner]) & (degree_b <= 2 * _LARGEST_DEGREE))
     if len(us) and len(xs):
-        count = int(min(frayed.sum() ** 2 / 2, work / degree_a[us].mean() ** 3))
+        count = int(min(frayed.sum() ** 2 / 2, work / np.mean(degree_a[us] ** 3)))
         xs = np.where(rng.random(count) < _AT_RANDOM, rng.choice(xs, count), -1)
         trail = np.empty((_LONGEST, 4), np.int64)
         _moves(left, right, loose, rng.choice(us, count), xs, rng.random((count, 3)), trail)
