@@ -92,3 +92,18 @@ def test_reliability_curves(check, against_baseline):
     )
     for name, some in groups.items():
         check.note(f"mean Brier score, {name}", np.nanmean([trial.brier for trial in some]))
+
+
+@claim("Engine")
+def test_doubt_is_not_understated(check, against_baseline):
+    """On tree-like pairs, matches of confidence 0.5 to 0.9 are right about as often as stated, or more.
+
+    The Brier score can miss this, since inflating a cautious confidence also helps many matches.
+    """
+    _, trials = against_baseline("engine", check.sized(REPEATS // 2, REPEATS))
+    trials = [trial for trial in trials if trial.instance.family in TREE_LIKE]
+    confidence = np.concatenate([trial.confidence for trial in trials])
+    right = np.concatenate([trial.right for trial in trials])
+    doubtful = (confidence >= 0.5) & (confidence < 0.9)
+    shortfall = float((confidence - right)[doubtful].sum())
+    check.at_most("right matches short of those promised", shortfall, 0.1 * int(doubtful.sum()) + 5)
