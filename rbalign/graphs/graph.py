@@ -1,7 +1,7 @@
 """A simple undirected graph with labels."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ class Dropped:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """A simple undirected graph.
+    """A simple undirected graph, and all else that its input said.
 
     Attributes
     ----------
@@ -37,12 +37,30 @@ class Graph:
         How many directions, weights, repeated edges and loops the file had.
     notes : tuple of str
         How the file was read: its format, and whatever was guessed or skipped.
+    directed : bool
+        Whether each of the `rows` leads from its first vertex to its second.
+    rows : numpy.ndarray or None
+        The edges as the input listed them, repeats and loops included; None if `adjacency` says it all.
+    columns : mapping
+        For each edge column, such as ``"weight"``, an array with a value for each of the `rows`.
+    attributes : mapping
+        For each vertex attribute, an array with a value for each vertex; None marks a gap.
+    ids : sequence or None
+        The file's own ids of the vertices, where the `labels` are their names.
+    side : numpy.ndarray or None
+        For two-mode data, whether each vertex is of the second mode.
     """
 
     adjacency: csr_array
     labels: Sequence[Hashable]
     dropped: Dropped = Dropped()
     notes: tuple[str, ...] = ()
+    directed: bool = False
+    rows: NDArray[np.int32] | None = None
+    columns: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    ids: Sequence[Hashable] | None = None
+    side: NDArray[np.bool_] | None = None
 
     def __repr__(self) -> str:
         return f"<Graph: {len(self.labels):,} vertices, {self.adjacency.nnz // 2:,} edges>"
