@@ -3,12 +3,17 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .answers.facts import Alternatives as Alternatives
+from .answers.facts import Source as Source
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .graphs.graph import Graph
 
 #: A match is called confident from this confidence on.
 CONFIDENT = 0.9
@@ -38,6 +43,22 @@ class Alignment:
         The number of edges that aligning A with a random rewiring of B conserves, if that was tried.
     more_effort_could_help : bool
         Whether a higher `effort` would search further.
+    graphs : tuple of two Graph, or None
+        The graphs as they were aligned.
+    alternatives : Alternatives or None
+        The pairs that compete, and the groups of interchangeable vertices; read them with `candidates`.
+    rivals : list of Alignment
+        Other maps that fit about as well; usually empty.
+    deciding_vertex : label or None
+        The vertex of A whose true partner, given as a seed, would settle which of the maps is right.
+    doubtful_seeds : list of (label, label)
+        The known pairs that the evidence speaks against. They are kept all the same.
+    relatedness : float or None
+        The statistic behind `related`, in standard errors.
+    too_small : bool
+        Whether the graphs are too small for any match to show that they are related.
+    sources : list of Source
+        Each kind of evidence, and how much it told.
 
     Raises
     ------
@@ -63,6 +84,14 @@ class Alignment:
     related: bool | None
     chance_edges: float | None
     more_effort_could_help: bool
+    graphs: "tuple[Graph, Graph] | None"
+    alternatives: Alternatives | None
+    rivals: Sequence["Alignment"]
+    deciding_vertex: Hashable | None
+    doubtful_seeds: Sequence[tuple[Hashable, Hashable]]
+    relatedness: float | None
+    too_small: bool
+    sources: Sequence[Source]
 
     def __init__(
         self,
@@ -77,6 +106,14 @@ class Alignment:
         related: bool | None = None,
         chance_edges: float | None = None,
         more_effort_could_help: bool = False,
+        graphs: "tuple[Graph, Graph] | None" = None,
+        alternatives: Alternatives | None = None,
+        rivals: Sequence["Alignment"] = (),
+        deciding_vertex: Hashable | None = None,
+        doubtful_seeds: Sequence[tuple[Hashable, Hashable]] = (),
+        relatedness: float | None = None,
+        too_small: bool = False,
+        sources: Sequence[Source] = (),
     ) -> None:
         a, labels_A = _checked_side("indices_A", indices_A, labels_A)
         b, labels_B = _checked_side("indices_B", indices_B, labels_B)
@@ -98,6 +135,14 @@ class Alignment:
             related=None if related is None else bool(related),
             chance_edges=None if chance_edges is None else float(chance_edges),
             more_effort_could_help=bool(more_effort_could_help),
+            graphs=graphs,
+            alternatives=alternatives,
+            rivals=list(rivals),
+            deciding_vertex=deciding_vertex,
+            doubtful_seeds=list(doubtful_seeds),
+            relatedness=None if relatedness is None else float(relatedness),
+            too_small=bool(too_small),
+            sources=list(sources),
         )
 
     def __len__(self) -> int:
