@@ -1,6 +1,13 @@
-"""The errors that rbalign raises, and the parameter checks that raise them."""
+"""The errors that rbalign raises, and the parameter checks that raise them.
+
+A message, note or verdict names an option as Python does, in backticks: `header=False`, `effort="high"`, or
+`seeds=...` for any value. The command line passes such text through `with_flags` before it prints it.
+"""
 
 import math
+import re
+import shlex
+from collections.abc import Callable
 from numbers import Integral, Real
 
 
@@ -14,6 +21,23 @@ class InputError(RbalignError, ValueError):
 
 class LimitError(InputError):
     """The input is sound but past a stated limit of size, time or memory."""
+
+
+def flag(keyword: str, value: str) -> str:
+    """The command line's form of a keyword, whose value is given as Python source."""
+    name = keyword.replace("_", "-")
+    if value in ("False", "None"):
+        return f"--no-{name}"
+    return f"--{name}" if value in ("True", "...") else f"--{name} " + shlex.quote(value.strip("\"'"))
+
+
+def with_flags(text: str, spell: Callable[[str, str], str] = flag) -> str:
+    """`text`, with each keyword in backticks spelt as an option of the command line.
+
+    >>> with_flags('give `header=False`, `columns="2,3"` or `mean_degree=...`')
+    'give --no-header, --columns 2,3 or --mean-degree'
+    """
+    return re.sub(r"`([a-z_]+)=([^`]+)`", lambda found: spell(found[1], found[2]), text)
 
 
 def require_integer(name: str, value: object, minimum: int = 0) -> int:

@@ -9,7 +9,7 @@ from importlib import import_module
 import typer
 
 from .. import __version__
-from ..errors import RbalignError
+from ..errors import RbalignError, with_flags
 
 app = typer.Typer(
     add_completion=False,
@@ -66,7 +66,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="rbalign")
     except RbalignError as error:
-        _fail(str(error))
+        _fail(with_flags(str(error)))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:

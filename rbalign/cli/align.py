@@ -13,12 +13,16 @@ import typer
 
 from ..errors import InputError
 from .inputs import (
+    BipartiteOption,
     ColumnsOption,
+    DirectedOption,
     EncodingOption,
     FormatOption,
     GraphA,
     GraphB,
+    HeaderOption,
     Inputs,
+    LabelOption,
     TruthOption,
     input_lines,
     read_inputs,
@@ -79,6 +83,10 @@ def align(
     format: FormatOption = None,
     columns: ColumnsOption = None,
     encoding: EncodingOption = None,
+    directed: DirectedOption = None,
+    header: HeaderOption = None,
+    bipartite: BipartiteOption = None,
+    label: LabelOption = None,
     as_json: JsonOption = False,
     verbose: Annotated[
         bool, typer.Option("-v", "--verbose", help="Tell what is tried, and why it stops.")
@@ -118,7 +126,17 @@ def align(
             nullcontext() if json_on_stderr else compile_notice(),
         ):
             progress("reading", 0)
-            inputs = read_inputs(a, b, format, columns, encoding)
+            inputs = read_inputs(
+                a,
+                b,
+                format=format,
+                columns=columns,
+                encoding=encoding,
+                directed=directed,
+                header=header,
+                bipartite=bipartite,
+                label=label,
+            )
             _require_edges(inputs)
             true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
             progress("aligning", 0)

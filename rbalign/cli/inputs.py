@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import InputError
+from ..errors import InputError, flag, with_flags
 
 if TYPE_CHECKING:
     from ..graphs.graph import Graph
@@ -24,8 +25,8 @@ FormatOption = Annotated[
         "--format",
         metavar="<name>",
         help="edgelist, csv, tsv, semicolon, whitespace, adjlist, matrix, mtx, graphml, gexf, gml, pajek, "
-        "leda, metis, sif, npy or npz; guessed by default. This option and the next two hold for both "
-        "graphs, or given twice, for A and then B; 'auto' keeps the guess.",
+        "leda, metis, sif, dimacs, graph6, json, npy, npz, mat or xlsx; guessed by default. This option and "
+        "the next six hold for both graphs, or given twice, for A and then B; 'auto' keeps the guess.",
     ),
 ]
 ColumnsOption = Annotated[
@@ -37,6 +38,25 @@ ColumnsOption = Annotated[
 EncodingOption = Annotated[
     list[str] | None,
     typer.Option(metavar="<name>", help="For text not in UTF-8, UTF-16 or Windows-1252, such as cp1251."),
+]
+DirectedOption = Annotated[
+    list[bool] | None,
+    typer.Option(
+        "--directed/--no-directed", help="By default as the file declares; an edge list is undirected."
+    ),
+]
+HeaderOption = Annotated[
+    list[bool] | None, typer.Option("--header/--no-header", help="Whether a table's first row is its header.")
+]
+BipartiteOption = Annotated[
+    list[bool] | None,
+    typer.Option(
+        "--bipartite/--no-bipartite", help="Whether the two ends of an edge are of two kinds, named apart."
+    ),
+]
+LabelOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="<name>", help="The vertex attribute that holds the names, or 'id' for the ids."),
 ]
 
 
@@ -66,29 +86,52 @@ class Inputs:
                 "edges": graph.adjacency.nnz // 2,
                 "isolated_vertices": int((graph.adjacency.indptr[1:] == graph.adjacency.indptr[:-1]).sum()),
                 "dropped": asdict(graph.dropped),
-                "notes": graph.notes,
+                "notes": [with_flags(note) for note in graph.notes],
             }
             for side, path, graph in zip("AB", self.paths, (self.A, self.B), strict=True)
         }
 
 
-def read_inputs(
-    a: Path, b: Path, format: list[str] | None, columns: list[str] | None, encoding: list[str] | None
-) -> Inputs:
-    """Read both graphs, each with its own share of the options."""
+def read_inputs(a: Path, b: Path, **given: list[str] | list[bool] | None) -> Inputs:
+    """Read both graphs, each with its own share of the options of `read_graph`."""
     from ..graphs.read import read_graph
 
-    encodings = _for_each("encoding", encoding)
-    options = zip((a, b), _for_each("format", format), _for_each("columns", columns), encodings, strict=True)
-    A, B = (read_graph(path, format=f, columns=c, encoding=e) for path, f, c, e in options)
-    return Inputs((a, b), A, B, encodings[0])
+    options = [{name: _for_each(name, values)[side] for name, values in given.items()} for side in (0, 1)]
+    graphs: list[Any] = []
+    for path, own in zip((a, b), options, strict=True):
+        try:
+            graphs.append(read_graph(path, **own))
+        except InputError as error:
+            graphs.append(error)
+    for side, error in enumerate(graphs):
+        if isinstance(error, InputError):
+            spell = partial(_flags_for_one, side, graphs[1 - side], options[1 - side])
+            raise type(error)(with_flags(str(error), spell))
+    return Inputs((a, b), graphs[0], graphs[1], options[0].get("encoding"))
 
 
-def _for_each(name: str, values: list[str] | None) -> list[str | None]:
+def _for_each(name: str, values: list[Any] | None) -> list[Any]:
     values = values or ["auto"]
     if len(values) > 2:
         raise InputError(f"--{name} can be given once, or twice for A and B, got {len(values)} values")
     return [None if value == "auto" else value for value in (values[0], values[-1])]
+
+
+def _flags_for_one(
+    side: int, other: "Graph | InputError", options: dict[str, Any], keyword: str, value: str
+) -> str:
+    """The flags that set an option for one graph, and leave the `other` as its `options` have it."""
+    own = flag(keyword, value)
+    if isinstance(other, InputError) and f"`{keyword}={value}`" in str(other):
+        return own
+    kept = options.get(keyword)
+    if value in ("True", "False") and kept is None:  # a switch has no 'auto'
+        if isinstance(other, InputError):
+            return f"{own} (twice, for A and then B, if they differ)"
+        headed = any(note.startswith("header") for note in other.notes)
+        kept = headed if keyword == "header" else other.side is not None
+    both = [own + " ..." * (value == "..."), flag(keyword, "auto" if kept is None else str(kept))]
+    return own if both[0] == both[1] else " ".join(both[::-1] if side else both)
 
 
 _DROPPED = {

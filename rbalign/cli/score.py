@@ -6,11 +6,15 @@ from typing import Annotated
 import typer
 
 from .inputs import (
+    BipartiteOption,
     ColumnsOption,
+    DirectedOption,
     EncodingOption,
     FormatOption,
     GraphA,
     GraphB,
+    HeaderOption,
+    LabelOption,
     TruthOption,
     input_lines,
     read_inputs,
@@ -27,6 +31,10 @@ def score(
     format: FormatOption = None,
     columns: ColumnsOption = None,
     encoding: EncodingOption = None,
+    directed: DirectedOption = None,
+    header: HeaderOption = None,
+    bipartite: BipartiteOption = None,
+    label: LabelOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a file of matches.
@@ -36,7 +44,17 @@ def score(
     from ..graphs.pairs import read_pairs
     from ..result import Alignment
 
-    inputs = read_inputs(a, b, format, columns, encoding)
+    inputs = read_inputs(
+        a,
+        b,
+        format=format,
+        columns=columns,
+        encoding=encoding,
+        directed=directed,
+        header=header,
+        bipartite=bipartite,
+        label=label,
+    )
     pairs = read_pairs(matches, inputs.A, inputs.B)  # without --encoding: `align` writes UTF-8
     alignment = Alignment(pairs.indices_A, pairs.indices_B, confidence=pairs.confidence)
     facts = score_facts(inputs, alignment, inputs.pairs(truth, skip_unknown=True) if truth else None)

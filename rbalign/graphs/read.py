@@ -54,6 +54,10 @@ def read_graph(
     format: str | None = None,
     columns: Sequence[int | str] | str | None = None,
     encoding: str | None = None,
+    directed: bool | None = None,
+    header: bool | None = None,
+    bipartite: bool | None = None,
+    label: str | None = None,
 ) -> Graph:
     """Read a file as a simple undirected graph.
 
