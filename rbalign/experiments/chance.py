@@ -3,7 +3,7 @@
 from ..engine.align import align
 from ..graphs.convert import GraphLike, as_graph
 from ..graphs.graph import adjacency_from_edges
-from ..graphs.sampler import Seed, generator
+from ..randomness import Seed, generator
 
 
 def chance_edges(A: GraphLike, B: GraphLike, *, threads: int | None = None, rng: Seed = 0) -> int:

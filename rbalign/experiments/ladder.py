@@ -22,8 +22,8 @@ from ..engine.propagation.normalise import normalise
 from ..engine.propagation.sweep import sweep
 from ..errors import LimitError
 from ..graphs.convert import GraphLike, as_graph
-from ..graphs.sampler import Seed
 from ..native.workers import Workers
+from ..randomness import Seed, generator
 from ..result import Alignment
 
 _MOST_MESSAGES = 100_000_000
@@ -75,7 +75,7 @@ def _rung(
     correlation: float,
     rng: Seed = 0,
 ) -> Alignment:
-    rng, correlation = np.random.default_rng(rng), min(correlation, 0.95)
+    rng, correlation = generator(rng), min(correlation, 0.95)
     adjacency = as_graph(A).adjacency
     (a, in_a), (b, in_b) = sorted_graph(adjacency, rng), sorted_graph(as_graph(B).adjacency, rng)
     mean_degree = adjacency.nnz / adjacency.shape[0]

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..errors import InputError, LimitError, require_integer, require_positive
+from ..randomness import Seed as Seed
+from ..randomness import generator as generator
 from .graph import adjacency_from_edges
-
-Seed = int | np.random.SeedSequence | np.random.Generator | None
 
 MAX_VERTICES = 100_000_000
 MAX_EDGES = 100_000_000
@@ -30,18 +30,6 @@ class Pair:
     A: csr_array
     B: csr_array
     truth: NDArray[np.int64]
-
-
-def generator(rng: Seed) -> np.random.Generator:
-    """`rng` as a generator that can spawn others, or an InputError."""
-    if isinstance(rng, np.random.RandomState):
-        return np.random.default_rng(rng.randint(2**32, size=4, dtype=np.uint32))
-    try:
-        return np.random.default_rng(rng)
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"rng must be an integer of at least 0, or a numpy generator; got {rng!r}"
-        ) from error
 
 
 def correlated_pair(n: int, mean_degree: float = 3, correlation: float = 0.9, *, rng: Seed = None) -> Pair:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import gammainc
 
 from ..errors import InputError, LimitError, require_integer, require_positive
-from ..graphs.sampler import Seed
+from ..randomness import Seed, generator
 from ..theory.likelihood import require_model
 from ..theory.likelihood_kernels import Floats
 from ..trees.levels import Level
@@ -94,7 +94,7 @@ class Forecast:
                 f"{trees:,} trees with {partners:,} partners each are past the forecast's limit of time or "
                 f"memory at mean_degree {mean_degree:g} and depth {depth}: lower one of the four"
             )
-        rng = np.random.default_rng(rng)
+        rng = generator(rng)
         self.errors = TreeErrors(mean_degree, correlation, depth, cap, trees, partners, rng)
         # One sample of rows serves every n and threshold, so that the forecast is nearly smooth in both.
         degrees = np.sort(rng.poisson(mean_degree, _ROWS_PER_TREE * trees))[::-1]

@@ -9,9 +9,10 @@ import math
 import numpy as np
 from scipy.sparse import block_diag, csr_array, hstack, vstack
 
+from .. import randomness
 from ..errors import LimitError
 from ..graphs.convert import GraphLike, as_graph
-from ..graphs.sampler import Seed
+from ..randomness import Seed
 from ..trees.levels import Indices
 from .bounds import edge_limit
 from .greedy import WITNESSES
@@ -81,7 +82,7 @@ def rank_align(
     >>> found.reached_target, metrics.precision(found.alignment(), pair.truth)
     (True, 1.0)
     """
-    generator = np.random.default_rng(rng)
+    generator = randomness.generator(rng)
     if edge_guard:
         A, B = (_within_edge_limit(graph, mean_degree) for graph in (A, B))
     witnesses = Witnesses((A, B), mean_degree, correlation, depth, max_children, target, threads)

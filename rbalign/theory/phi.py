@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import maximum_bipartite_matching
 
 from ..errors import InputError, LimitError, require_integer, require_positive
-from ..graphs.sampler import Seed
+from ..randomness import Seed, generator
 from ..trees.forest import Forest, concatenate
 from ..trees.sampler import galton_watson_trees
 from .baseline import MAX_DEGREE, require_above_one
@@ -88,7 +88,7 @@ class Phi:
             raise InputError(f"sigmas must hold one finite number for each of {steps} steps, got {sigmas!r}")
         self.sigmas = tuple(sigmas)
         self.depth = self.base_depth + steps + self.levels
-        rng = np.random.default_rng(rng)
+        rng = generator(rng)
         self.type_laws = [_type_law(mean_degree, base_depth + step, samples, rng) for step in range(steps)]
 
     @property

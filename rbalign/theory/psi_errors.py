@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.special import betainccinv, betaincinv, xlog1py
 
 from ..errors import InputError, require_integer, require_positive
-from ..graphs.sampler import Seed
+from ..randomness import Seed, generator
 from ..trees.sampler import correlated_trees
 from .likelihood import log_likelihood_ratios
 from .likelihood_grid import GRID, on_grid
@@ -54,7 +54,7 @@ def sample_log_ratios(
     >>> sample_log_ratios(3, mean_degree=2, correlation=0.8, depth=2, rng=0).shape
     (3,)
     """
-    rng, logs = np.random.default_rng(rng), []
+    rng, logs = generator(rng), []
     for start in range(0, require_integer("count", count, 1), _BLOCK):
         pair = correlated_trees(
             min(_BLOCK, count - start), mean_degree=mean_degree, correlation=correlation, depth=depth, rng=rng

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import LimitError, require_integer, require_positive
-from ..graphs.sampler import Seed
+from ..randomness import Seed, generator
 from .forest import Forest
 from .levels import Indices
 from .nested import require_height
@@ -33,7 +33,7 @@ def galton_watson_trees(count: int, *, mean_degree: float, depth: int, rng: Seed
     """
     parents, depth = require_integer("count", count), require_integer("depth", depth)
     mean_degree = require_positive("mean_degree", mean_degree)
-    rng = np.random.default_rng(rng)
+    rng = generator(rng)
     offspring: list[Indices] = []
     while parents and len(offspring) < depth:
         _require_room(offspring, parents, mean_degree)
@@ -66,7 +66,7 @@ def correlated_trees(
     count, depth = require_integer("count", count), require_integer("depth", depth)
     mean_degree = require_positive("mean_degree", mean_degree)
     correlation = require_positive("correlation", correlation, 1)
-    rng = np.random.default_rng(rng)
+    rng = generator(rng)
     offspring: list[Indices] = []
     # A generation lists the first trees, then the second, so the intersection trees' vertices come twice.
     parents, runs = 2 * count, np.array([[2 * count, 0]])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError, LimitError, require_integer, require_positive
-from ...graphs.sampler import Seed
+from ...randomness import Seed
 from ...trees.marked import AnyTrees
 from ...trees.sampler import correlated_trees, independent_trees
 from ..likelihood import log_likelihood_ratios

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...graphs.sampler import Seed
+from ...randomness import Seed
 from ...trees.marked import AnyTrees, MarkedForest
 from ..likelihood import require_model
 from ..likelihood_kernels import Floats

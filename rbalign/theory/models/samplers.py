@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from ...errors import InputError, LimitError, require_integer
-from ...graphs.sampler import MAX_VERTICES, Pair, Seed, erdos_renyi_edges
+from ...graphs.sampler import MAX_VERTICES, Pair, erdos_renyi_edges
+from ...randomness import Seed, generator
 from ...trees.levels import Indices, Level
 from ...trees.marked import MarkedForest, pack
 from ...trees.nested import require_height
@@ -49,7 +50,7 @@ def tree_pairs(
 ) -> tuple[MarkedForest, MarkedForest]:
     """Sample `count` pairs from P, or else from Q. The limit is 20,000,000 vertices in all."""
     count, depth = require_integer("count", count), require_integer("depth", depth)
-    rng = np.random.default_rng(rng)
+    rng = generator(rng)
     alone, growth = (law.first_only, law.second_only), max(rates.sum() for rates in law.rates)
     # A generation lists the first trees' vertices, then the second's. Each side's common ones come first.
     shared, widths, total = count * correlated, [count, count], 0
@@ -110,7 +111,7 @@ def graph_pair(law: Law, n: int, *, reverse: Sequence[int] | None = None, rng: S
         for turn, size in zip(turns, kinds.shape, strict=True)
     ) or not np.allclose(kinds[np.ix_(*turns)], kinds):
         raise InputError(f"reverse must swap types in pairs and leave the law as it is, got {reverse!r}")
-    rng = np.random.default_rng(rng)
+    rng = generator(rng)
     edges = erdos_renyi_edges(n, min(kinds.sum() / n, 1), rng)
     types, labels, truth = _draw(kinds, len(edges), rng), _draw(law.labels, n, rng), rng.permutation(n)
     (A, types_A), (B, types_B) = (
