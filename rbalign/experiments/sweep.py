@@ -70,9 +70,10 @@ def sweep(
     list of Trial
         By instance, then by method, whatever the order in which they finished.
     """
+    methods = [" ".join(method.splitlines()).strip() for method in methods]  # as the file gives them back
     for method in methods:
         resolve(method)  # a misspelt name should cost no time and leave no file
-    wanted = [(method, instance) for instance in instances for method in methods]
+    wanted = list(dict.fromkeys((method, instance) for instance in instances for method in methods))
     found = {(trial.method, trial.instance): trial for trial in (table.resume(path) if path else [])}
     missing = [task for task in wanted if task not in found]
     progress(len(wanted) - len(missing), len(wanted))
