@@ -7,6 +7,9 @@ from .lazy import lazy_names
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .answers.explain import Explanation as Explanation
+    from .answers.facts import Alternatives as Alternatives
+    from .answers.facts import Source as Source
     from .engine.align import align as align
     from .errors import InputError as InputError
     from .errors import LimitError as LimitError
@@ -22,10 +25,13 @@ if TYPE_CHECKING:
 # Names load on first use, so that `rbalign --help` does not wait for numba and scipy.
 _HOMES = {
     "Alignment": ".result",
+    "Alternatives": ".answers.facts",
+    "Explanation": ".answers.explain",
     "Graph": ".graphs.graph",
     "InputError": ".errors",
     "LimitError": ".errors",
     "RbalignError": ".errors",
+    "Source": ".answers.facts",
     "align": ".engine.align",
     "correlated_pair": ".graphs.sampler",
     "log_likelihood_ratio": ".theory.likelihood",

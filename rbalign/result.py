@@ -8,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .answers import checks
+from .answers.explain import Explainer, Explanation
+from .answers.facts import CONFIDENT as CONFIDENT
 from .answers.facts import Alternatives as Alternatives
 from .answers.facts import Source as Source
-from .errors import InputError
+from .answers.verdict import verdict
+from .answers.words import labels_at
+from .errors import InputError, require_integer
 
 if TYPE_CHECKING:
     from .graphs.graph import Graph
-
-#: A match is called confident from this confidence on.
-CONFIDENT = 0.9
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
@@ -32,7 +34,7 @@ class Alignment:
     confidence : numpy.ndarray of float
         For each match, the estimated chance that it is right; NaN if the method gives no estimate.
     labels_A, labels_B : sequence
-        The names of all the vertices of each graph; by default their indices, up to the largest matched.
+        The names of all the vertices of each graph; by default those of `graphs`, or else indices.
     conserved_edges : int or None
         The number of edges of A that the matching maps onto edges of B.
     correlation : float or None
@@ -115,14 +117,14 @@ class Alignment:
         too_small: bool = False,
         sources: Sequence[Source] = (),
     ) -> None:
-        a, labels_A = _checked_side("indices_A", indices_A, labels_A)
-        b, labels_B = _checked_side("indices_B", indices_B, labels_B)
-        chance = np.full(len(a), np.nan) if confidence is None else np.asarray(confidence, np.float64)
-        for name, array in ("indices_B", b), ("confidence", chance):
-            if array.shape != a.shape:
-                raise InputError(f"{name} must have the shape of indices_A, {a.shape}, got {array.shape}")
-        if (outside := (chance < 0) | (chance > 1)).any():
-            raise InputError(f"confidence must be between 0 and 1, got {chance[outside][0]}")
+        if graphs:
+            labels_A = graphs[0].labels if labels_A is None else labels_A
+            labels_B = graphs[1].labels if labels_B is None else labels_B
+        a, labels_A = checks.checked_side("indices_A", indices_A, labels_A)
+        b, labels_B = checks.checked_side("indices_B", indices_B, labels_B)
+        checks.require_shape("indices_B", b, a)
+        confidence = np.full(len(a), np.nan) if confidence is None else confidence
+        chance = checks.checked_chances("confidence", confidence, a)
         order = np.argsort(a, kind="stable")
         vars(self).update(
             indices_A=a[order],
@@ -136,7 +138,7 @@ class Alignment:
             chance_edges=None if chance_edges is None else float(chance_edges),
             more_effort_could_help=bool(more_effort_could_help),
             graphs=graphs,
-            alternatives=alternatives,
+            alternatives=alternatives and checks.checked_alternatives(alternatives, labels_A, labels_B),
             rivals=list(rivals),
             deciding_vertex=deciding_vertex,
             doubtful_seeds=list(doubtful_seeds),
@@ -178,32 +180,64 @@ class Alignment:
         >>> Alignment([0, 1], [1, 0], labels_A="ab", labels_B="xy").matched_labels()
         (['a', 'b'], ['y', 'x'])
         """
-        a = list(map(self.labels_A.__getitem__, self.indices_A.tolist()))
-        return a, list(map(self.labels_B.__getitem__, self.indices_B.tolist()))
+        return labels_at(self.labels_A, self.indices_A), labels_at(self.labels_B, self.indices_B)
+
+    @cached_property
+    def unmatched_A(self) -> list[Hashable]:
+        """The labels of the vertices of A that have no match."""
+        return labels_at(self.labels_A, np.delete(np.arange(len(self.labels_A)), self.indices_A))
+
+    @cached_property
+    def unmatched_B(self) -> list[Hashable]:
+        """The labels of the vertices of B that have no match."""
+        return labels_at(self.labels_B, np.delete(np.arange(len(self.labels_B)), self.indices_B))
+
+    def candidates(self, label: Hashable, k: int = 5) -> list[tuple[Hashable, float]]:
+        """At most `k` vertices of B that the vertex `label` of A could be, with their chances, best first.
+
+        The match comes first among equals. A likelier candidate may have gone to another vertex, and an
+        unmatched vertex may have candidates. Without `alternatives`, the match is the only one.
+
+        Examples
+        --------
+        >>> Alignment([0], [1], confidence=[0.75], labels_A="a", labels_B="xy").candidates("a")
+        [('y', 0.75)]
+        """
+        ranking = self._explainer.ranking
+        best = ranking.best(np.array([ranking.a.vertex(label)]), require_integer("k", k, 1))
+        return list(zip(labels_at(self.labels_B, best.indices_B), best.chance.tolist(), strict=True))
+
+    def interchangeable(self, label: Hashable) -> tuple[tuple[Hashable, ...], tuple[Hashable, ...]]:
+        """The vertices that nothing tells apart from `label` in A, and from its match in B.
+
+        Each group includes the vertex itself. The second is empty if `label` is unmatched.
+        """
+        return self._explainer.interchangeable(self._explainer.a.vertex(label))
+
+    def explain(self, label: Hashable) -> Explanation:
+        """The neighbours that support the match of `label` or speak against it, and the runner-up.
+
+        Examples
+        --------
+        >>> from rbalign.graphs.convert import as_graph
+        >>> edge = as_graph(np.array([[0, 1], [1, 0]]))
+        >>> print(Alignment([0, 1], [1, 0], graphs=(edge, edge)).explain(0))
+        0 is matched to 1.
+          Support: 1 neighbour in both graphs (1 = 0).
+          Against: none.
+          No runner-up was found.
+        """
+        return self._explainer.explain(self._explainer.a.vertex(label))
 
     def verdict(self) -> str:
-        """Whether the graphs are related, and whether more effort could help, in words.
+        """Whether the graphs are related, what rival maps and doubtful seeds there are, and what could help.
 
         Examples
         --------
         >>> Alignment([0], [0], related=True, correlation=0.9).verdict()
         'The graphs are related, with a correlation of about 0.90.'
         """
-        more = "More effort (--effort high) could help"
-        if self.related is None:
-            return "This method does not judge whether the graphs are related."
-        if self.related:
-            strength = (
-                "" if self.correlation is None else f", with a correlation of about {self.correlation:.2f}"
-            )
-            return f"The graphs are related{strength}." + f" {more}." * self.more_effort_could_help
-        advice = (
-            f"{more}, and so could" if self.more_effort_could_help else "More effort is unlikely to help; try"
-        )
-        return (
-            "The graphs look unrelated: no correspondence was found, so do not rely on these matches. "
-            f"{advice} a few known pairs (--seeds)."
-        )
+        return verdict(self)
 
     def rows(self) -> list[dict[str, Any]]:
         """One row for each match, as `pandas.DataFrame` and `csv.DictWriter` take them.
@@ -247,19 +281,6 @@ class Alignment:
         partners[partners < 0] = np.random.default_rng(rng).permutation(free)
         return partners
 
-
-def _checked_side(
-    name: str, indices: ArrayLike, labels: Sequence[Hashable] | None
-) -> tuple[NDArray[np.int64], Sequence[Hashable]]:
-    array = np.asarray(indices)
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "iu"):
-        raise InputError(f"{name} must be a vector of integers, got {array.dtype} of shape {array.shape}")
-    array = array.astype(np.int64)
-    if labels is None:
-        labels = range(int(array.max(initial=-1)) + 1)
-    ordered = np.sort(array)
-    if (outside := (ordered < 0) | (ordered >= len(labels))).any():
-        raise InputError(f"{name} must be from 0 to {len(labels) - 1}, got {ordered[outside][0]}")
-    if (repeated := ordered[1:] == ordered[:-1]).any():
-        raise InputError(f"{name} must be one-to-one, but holds {ordered[1:][repeated][0]} more than once")
-    return array, labels
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self)

@@ -1,10 +1,13 @@
-"""What a method may hand to `Alignment` beside its matches."""
+"""What a method may hand to `Alignment` beside its matches, and when a match counts as confident."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+#: A match is called confident from this confidence on.
+CONFIDENT = 0.9
 
 
 class Alternatives(NamedTuple):

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from enum import StrEnum
@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import InputError
+from ..errors import InputError, with_flags
+from .answers import answer_lines, vertex_facts
 from .inputs import (
     BipartiteOption,
     ColumnsOption,
@@ -27,12 +28,22 @@ from .inputs import (
     input_lines,
     read_inputs,
 )
+from .marks import (
+    AttributesOption,
+    EdgeTypeOption,
+    NoWeightOption,
+    SameNamesOption,
+    SimilarityOption,
+    WeightOption,
+    names_or_tables,
+)
 from .methods import Method, checked_options, run_paper_method, run_propagation
 from .progress import compile_notice, progress_bar, stop_at_once_on_interrupt
 from .scoring import score_facts, score_lines
 from .summary import JsonOption, print_summary
 
 if TYPE_CHECKING:
+    from ..graphs.pairs import Pairs
     from ..result import Alignment
 
 
@@ -49,6 +60,17 @@ def align(
         Path | None, typer.Option("-o", "--output", help="The CSV of matches; by default standard output.")
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Also write an HTML page about the answer.")] = None,
+    candidates: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="<k>", help="Write each vertex's best K candidates, with a column rank."),
+    ] = None,
+    unmatched: Annotated[
+        Path | None, typer.Option(help="Also write a CSV of the unmatched vertices.")
+    ] = None,
+    explain: Annotated[
+        list[str] | None,
+        typer.Option(metavar="<label>", help="Tell why this vertex of A got its match, or none; repeatable."),
+    ] = None,
     truth: TruthOption = None,
     method: Annotated[
         Method, typer.Option(help="propagation is for real graphs; rank and threshold are the paper's.")
@@ -59,6 +81,12 @@ def align(
     ] = None,
     seeds: Annotated[Path | None, typer.Option(help="propagation: pairs known already, to keep.")] = None,
     effort: Annotated[Effort | None, typer.Option(help="propagation: how long to search.")] = None,
+    weight: WeightOption = None,
+    no_weight: NoWeightOption = False,
+    edge_type: EdgeTypeOption = None,
+    attributes: AttributesOption = None,
+    similarity: SimilarityOption = None,
+    same_names: SameNamesOption = False,
     mean_degree: Annotated[
         float | None, typer.Option(help="rank, threshold: lambda; by default that of the graphs.")
     ] = None,
@@ -102,6 +130,13 @@ def align(
         correlation=correlation,
         seeds=seeds,
         effort=effort and effort.value,
+        directed=directed[0] if directed else None,
+        weight=weight,
+        no_weight=no_weight or None,
+        edge_type=edge_type,
+        attributes=attributes or None,
+        similarity=similarity,
+        same_names=same_names or None,
         mean_degree=mean_degree,
         depth=depth,
         max_children=max_children,
@@ -112,15 +147,18 @@ def align(
         threads=threads,
         rng=rng,
     )
+    if len(set(directed or ())) > 1:
+        del options["directed"]  # A and B differ, and each is read as it was declared
     if verbose:
         logging.basicConfig(format="%(message)s")
         logging.getLogger("rbalign").setLevel(logging.INFO)
     output = None if output == Path("-") else output
     json_on_stderr = as_json and not output
     with stop_at_once_on_interrupt():
-        from ..graphs.atomic import atomic_write, check_outputs
+        from ..graphs.atomic import check_outputs
 
-        check_outputs([output, report], [a, b, truth, seeds])
+        tables = filter(Path.exists, map(Path, attributes or ()))
+        check_outputs([output, unmatched, report], [a, b, truth, seeds, similarity, *tables])
         with (
             progress_bar(shown=not verbose) as progress,
             nullcontext() if json_on_stderr else compile_notice(),
@@ -137,31 +175,35 @@ def align(
                 bipartite=bipartite,
                 label=label,
             )
-            _require_edges(inputs)
-            true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
+            if attributes:
+                options["attributes"] = names_or_tables(attributes, inputs)
+            if not (attributes or similarity or same_names):
+                _require_edges(inputs)
+            # A vertex table may add vertices. Without one, a wrong label is refused before the work is done.
+            may_grow = isinstance(options.get("attributes"), tuple)
+            named = None if may_grow else _named_vertices(inputs, truth, explain)
             progress("aligning", 0)
             if method is Method.propagation:
                 alignment, found = run_propagation(inputs, options, progress)
             else:
                 alignment, found = run_paper_method(method, inputs, options)
+        if alignment.graphs:
+            inputs = replace(inputs, A=alignment.graphs[0], B=alignment.graphs[1])
+        else:
+            alignment = replace(alignment, graphs=(inputs.A, inputs.B))
+        true_pairs, explained = named or _named_vertices(inputs, truth, explain)
         facts = score_facts(inputs, alignment, true_pairs) | {"method": method.value} | found
+        facts |= vertex_facts(alignment, explained)
 
-    _write_matches(alignment, output)
+    _write_tables(alignment, output, candidates, unmatched)
     if report:
-        from ..report.alignment import alignment_page
-
         if method is Method.propagation:
             from ..experiments.chance import chance_edges
 
-            chance = chance_edges(inputs.A, inputs.B, threads=threads, rng=rng)
-            alignment, facts["chance_edges"] = replace(alignment, chance_edges=chance), chance
-        partners = true_pairs.partners(len(inputs.A.labels)) if true_pairs else None
-        page = alignment_page(
-            inputs.A, inputs.B, alignment, names=(a.name, b.name), truth=partners, remarks=found["remarks"]
-        )
-        with atomic_write(report) as file:
-            file.write(page)
-    facts |= {"output": output, "report": report}
+            facts["chance_edges"] = chance_edges(inputs.A, inputs.B, threads=threads, rng=rng)
+            alignment = replace(alignment, chance_edges=facts["chance_edges"])
+        _write_report(report, inputs, alignment, true_pairs, found["remarks"])
+    facts |= {"output": output, "unmatched": unmatched, "report": report}
     print_summary(
         facts, _lines(facts), as_json=as_json, file=sys.stdout if as_json and output else sys.stderr
     )
@@ -173,22 +215,63 @@ def _require_edges(inputs: Inputs) -> None:
             raise InputError(f"{path}: {len(graph.labels):,} vertices but no edges, so nothing to align by")
 
 
-def _write_matches(alignment: "Alignment", output: Path | None) -> None:
+def _named_vertices(
+    inputs: Inputs, truth: Path | None, explain: list[str] | None
+) -> "tuple[Pairs | None, list[Hashable]]":
+    """The true pairs, and the labels of the vertices to explain."""
+    true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
+    if not explain:
+        return true_pairs, []
+    from ..graphs.pairs import _Side
+
+    vertices = _Side(inputs.A.labels).find(explain)
+    if (vertices < 0).any():
+        raise InputError(f"--explain: {inputs.paths[0]} has no vertex {explain[vertices.argmin()]!r}")
+    return true_pairs, [inputs.A.labels[u] for u in vertices.tolist()]
+
+
+def _write_tables(
+    alignment: "Alignment", output: Path | None, candidates: int | None, unmatched: Path | None
+) -> None:
+    from ..answers.write import write_candidates, write_unmatched
     from ..graphs.atomic import atomic_write
     from ..graphs.write import write_pairs
 
     if not output and hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes as in a file, in any locale
     with atomic_write(output) if output else nullcontext(sys.stdout) as file:
-        write_pairs(file, *alignment.matched_labels(), alignment.confidence)
+        if candidates:
+            write_candidates(file, alignment, candidates)
+        else:
+            write_pairs(file, *alignment.matched_labels(), alignment.confidence)
         file.flush()
+    if unmatched:
+        with atomic_write(unmatched) as file:
+            write_unmatched(file, alignment)
+
+
+def _write_report(
+    path: Path, inputs: Inputs, alignment: "Alignment", truth: "Pairs | None", remarks: list[str]
+) -> None:
+    from ..graphs.atomic import atomic_write
+    from ..report.alignment import alignment_page
+
+    page = alignment_page(
+        inputs.A,
+        inputs.B,
+        alignment,
+        names=(inputs.paths[0].name, inputs.paths[1].name),
+        truth=truth.partners(len(inputs.A.labels)) if truth else None,
+        remarks=remarks,
+        spell=with_flags,
+    )
+    with atomic_write(path) as file:
+        file.write(page)
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
     yield from input_lines(facts)
     yield from score_lines(facts)
-    if facts.get("verdict"):
-        yield facts["verdict"]
-    yield from facts["remarks"]
-    if written := [str(facts[name]) for name in ("output", "report") if facts[name]]:
+    yield from answer_lines(facts)
+    if written := [str(facts[name]) for name in ("output", "unmatched", "report") if facts[name]]:
         yield f"Wrote {' and '.join(written)}"

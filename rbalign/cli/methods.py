@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import rbalign
 
-from ..errors import InputError
+from ..errors import InputError, flag
+from .answers import judgement_facts
 from .inputs import Inputs
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ class Method(StrEnum):
 
 _COMMON = {"correlation", "threads"}
 _PAPER = _COMMON | {"mean_degree", "depth", "max_children", "target"}
+_MARKS = {"directed", "weight", "no_weight", "edge_type", "attributes", "similarity", "same_names"}
 _OPTIONS = {
-    Method.propagation: _COMMON | {"seeds", "effort", "rng"},
+    Method.propagation: _COMMON | _MARKS | {"seeds", "effort", "rng"},
     Method.rank: _PAPER | {"edge_guard", "rng"},
     Method.threshold: _PAPER | {"log_threshold", "kappa"},
 }
@@ -33,12 +35,17 @@ def checked_options(method: Method, **options: Any) -> dict[str, Any]:
     if method is Method.threshold:
         del options["rng"]  # it draws nothing, so every seed is honoured
     given = {name: value for name, value in options.items() if value is not None}
-    for name in given:
+    for name, value in given.items():
         if name not in _OPTIONS[method]:
             owners = " or ".join(other for other in Method if name in _OPTIONS[other])
-            raise InputError(f"{_flag(name)} applies to --method {owners}, not to {method}")
+            spelt = flag(name, "False" if value is False else "...")
+            raise InputError(f"{spelt} applies to --method {owners}, not to {method}")
     if method is Method.threshold and "log_threshold" not in given:
         raise InputError("--method threshold needs --log-threshold, the least log L at which two trees match")
+    if given.pop("no_weight", False):
+        if "weight" in given:
+            raise InputError("give --weight or --no-weight, not both")
+        given["weight"] = None
     return given
 
 
@@ -53,14 +60,7 @@ def run_propagation(
         options = options | {"seeds": [(inputs.A.labels[u], inputs.B.labels[v]) for u, v in pairs]}
         remarks = [f"Kept {len(known.indices_A):,} known pairs."]
     alignment = rbalign.align(inputs.A, inputs.B, progress=progress, **options)
-    return alignment, {
-        "correlation": alignment.correlation,
-        "related": alignment.related,
-        "chance_edges": alignment.chance_edges,
-        "more_effort_could_help": alignment.more_effort_could_help,
-        "verdict": alignment.verdict(),
-        "remarks": remarks,
-    }
+    return alignment, judgement_facts(alignment) | {"remarks": remarks}
 
 
 def run_paper_method(
@@ -70,9 +70,7 @@ def run_paper_method(
     A, B = inputs.A, inputs.B
     mean_degree = (A.adjacency.nnz + B.adjacency.nnz) / (len(A.labels) + len(B.labels))
     defaults = {"mean_degree": mean_degree, "correlation": 0.9, "depth": 2}
-    assumed = " ".join(
-        f"{_flag(name)} {value:.4g}" for name, value in defaults.items() if name not in options
-    )
+    assumed = " ".join(flag(name, f"{value:.4g}") for name, value in defaults.items() if name not in options)
     options = defaults | options
     found = (rbalign.rank_align if method is Method.rank else rbalign.threshold_align)(A, B, **options)
     remarks = [f"Assumed {assumed}."] if assumed else []
@@ -94,7 +92,3 @@ def run_paper_method(
         "reachable_target": found.reachable_target,
         "remarks": remarks,
     }
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

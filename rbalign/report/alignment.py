@@ -1,35 +1,27 @@
 """The page about one alignment, which tells a user whether to believe it."""
 
-from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from html import escape
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
 from .. import __version__, metrics
+from ..answers.verdict import Spelling, verdict
+from ..answers.words import counted, short_label, told_text
 from ..graphs.convert import GraphLike, as_graph
 from ..graphs.graph import Graph, edges_of
 from ..result import CONFIDENT, Alignment
+from .alignment_tables import RIVAL_COLUMNS, Tables
 from .chart import Chart, Series
-from .overlay import draw_overlay, short_label
+from .overlay import draw_overlay
 from .plots import chart_svg
 from .style import COLOURS, templates
 
-MAX_MATCH_ROWS = 10_000
-MAX_EDGE_ROWS = 1_000
-# Long labels get fewer rows, so that the page stays under 5 MB.
-_BYTES_PER_ROW = 320
-
-
-@dataclass(frozen=True)
-class _Listing:
-    """The rows of a table that are shown, out of `total`."""
-
-    rows: list[tuple[Any, ...]]
-    total: int
+# Notes and remarks may quote a user's text, so they are bounded too.
+_MAX_TEXT = 600
+_MAX_SOURCES = _MAX_REMARKS = 25
 
 
 def alignment_page(
@@ -40,13 +32,15 @@ def alignment_page(
     names: tuple[str, str] = ("A", "B"),
     truth: NDArray[np.int64] | None = None,
     remarks: Iterable[str] = (),
+    spell: Spelling = str,
 ) -> str:
     """One self-contained HTML page about an alignment.
 
     Parameters
     ----------
     A, B : graph
-        The graphs that were aligned, in any form that `align` takes.
+        The graphs that were aligned, in any form that `align` takes. If the alignment has `graphs`, those are
+        shown, as a vertex table may have added vertices.
     alignment : Alignment
     names : pair of str
         What to call the graphs.
@@ -54,6 +48,8 @@ def alignment_page(
         The true partner in B of each vertex of A, or -1; it adds accuracy to the page.
     remarks : iterable of str
         Sentences to put below the verdict.
+    spell : callable
+        Rewrites the keywords that advice names; `rbalign.errors.with_flags` makes them flags.
 
     Returns
     -------
@@ -65,7 +61,9 @@ def alignment_page(
     >>> alignment_page(edge, edge, Alignment([0, 1], [1, 0]))[:15]
     '<!DOCTYPE html>'
     """
-    A, B = as_graph(A), as_graph(B)
+    A, B = alignment.graphs or (as_graph(A), as_graph(B))
+    alignment = replace(alignment, graphs=(A, B), labels_A=A.labels, labels_B=B.labels)
+    tables = Tables(A, B, alignment)
     edges, partners = edges_of(A.adjacency), alignment.partners(len(A.labels))
     conserved = edges[metrics.is_conserved(edges, B.adjacency, partners)]
     n = max(len(A.labels), len(B.labels), 2)
@@ -76,10 +74,23 @@ def alignment_page(
         version=__version__,
         colours=COLOURS,
         graphs=[
-            (side, short_label(name), graph) for side, name, graph in zip("AB", names, (A, B), strict=True)
+            (
+                side,
+                short_label(name),
+                len(graph.labels),
+                short_label(spell("; ".join(graph.notes)), _MAX_TEXT),
+            )
+            for side, name, graph in zip("AB", names, (A, B), strict=True)
         ],
         alignment=alignment,
-        remarks=list(remarks),
+        counted=counted,
+        verdict=verdict(alignment, spell),
+        remarks=[short_label(remark, _MAX_TEXT) for remark in list(remarks)[:_MAX_REMARKS]],
+        sources=[
+            (short_label(one.name), told_text(one.told), short_label(spell(one.remark), _MAX_TEXT))
+            for one in alignment.sources[:_MAX_SOURCES]
+        ],
+        tied=int(tables.explainer.ranking.tied().sum()),
         confident=int(alignment.confident.sum()) if has_confidence else None,
         expected_right=float(np.nansum(alignment.confidence)),
         edge_counts=edge_counts,
@@ -90,8 +101,13 @@ def alignment_page(
         confidence_chart=_confidence_chart(alignment) if has_confidence else None,
         degree_chart=_degree_chart(A, B),
         overlay=draw_overlay(A, B, alignment),
-        matches=_match_rows(A, B, alignment, np.bincount(conserved.ravel(), minlength=n), truth),
-        differences=_differing_edges(A, B, alignment),
+        matches=tables.matches(np.bincount(conserved.ravel(), minlength=n), truth),
+        unmatched=tables.unmatched(),
+        differences=tables.differences(),
+        disputed=tables.disputed(),
+        rival_names=[f"Rival {i + 1}" for i in range(min(len(alignment.rivals), RIVAL_COLUMNS))],
+        doubtful_seeds=tables.doubtful_seeds(),
+        learnt=tables.learnt(),
     )
 
 
@@ -113,62 +129,3 @@ def _degree_chart(A: Graph, B: Graph) -> Markup:
     heavy_tailed = max(curve.x[-1] for curve in curves) > 100
     y = "share with this degree or more"
     return chart_svg(Chart("The degree laws", "degree", y, curves, log_x=heavy_tailed, log_y=True), "degrees")
-
-
-def _match_rows(
-    A: Graph, B: Graph, alignment: Alignment, conserved: NDArray[np.intp], truth: NDArray[np.int64] | None
-) -> _Listing:
-    """Matches by falling confidence: all of them, or an even sample through that order."""
-    order = _spread(np.argsort(-alignment.confidence, kind="stable"), MAX_MATCH_ROWS)
-    a, b = alignment.indices_A[order], alignment.indices_B[order]
-    expected = np.full(len(a), -1) if truth is None else truth[a]
-    rows = zip(
-        _labels(A.labels, a),
-        _labels(B.labels, b),
-        [
-            "" if np.isnan(value) else f"{value:.3f}"
-            for value in np.floor(alignment.confidence[order] * 1e3 + 1e-9) / 1e3
-        ],
-        np.diff(A.adjacency.indptr)[a].tolist(),
-        np.diff(B.adjacency.indptr)[b].tolist(),
-        conserved[a].tolist(),
-        np.where(expected < 0, "unknown", np.where(expected == b, "right", "wrong")).tolist(),
-        strict=True,
-    )
-    return _Listing(_within_budget(list(rows), MAX_MATCH_ROWS), len(alignment))
-
-
-def _differing_edges(A: Graph, B: Graph, alignment: Alignment) -> dict[str, _Listing]:
-    """For each graph, the edges between two confident matches that the other graph lacks."""
-    a, b = alignment.indices_A[alignment.confident], alignment.indices_B[alignment.confident]
-    differences = {}
-    for side, graph, other, matches in ("A", A, B, Alignment(a, b)), ("B", B, A, Alignment(b, a)):
-        edges, partners = edges_of(graph.adjacency), matches.partners(len(graph.labels))
-        edges = edges[(partners[edges] >= 0).all(axis=1)]
-        edges = edges[~metrics.is_conserved(edges, other.adjacency, partners)]
-        own = _spread(edges, MAX_EDGE_ROWS // 2).T
-        columns = (
-            [_labels(graph.labels, end) for end in own],
-            [_labels(other.labels, partners[e]) for e in own],
-        )
-        in_a, in_b = columns if side == "A" else columns[::-1]
-        rows = list(zip(*in_a, *in_b, strict=True))
-        differences[side] = _Listing(_within_budget(rows, MAX_EDGE_ROWS // 2), len(edges))
-    return differences
-
-
-def _labels(labels: Sequence[Hashable], vertices: NDArray[np.integer]) -> list[str]:
-    return [short_label(labels[u]) for u in vertices.tolist()]
-
-
-def _spread(items: NDArray[Any], most: int) -> NDArray[Any]:
-    """At most `most` of the items, evenly spaced."""
-    return np.asarray(items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)])
-
-
-def _within_budget(rows: list[tuple[Any, ...]], most: int) -> list[tuple[Any, ...]]:
-    sizes = np.array([len(escape("".join(map(str, row))).encode()) + 10 * len(row) for row in rows])
-    kept = np.arange(len(rows))
-    while sizes[kept].sum() > most * _BYTES_PER_ROW:
-        kept = _spread(kept, len(kept) * 9 // 10)
-    return [rows[i] for i in kept]

@@ -1,6 +1,5 @@
 """A drawing of two graphs, one laid over the other by their alignment."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 
 import networkx as nx
@@ -9,13 +8,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, shortest_path
 
+from ..answers.words import chance_text, short_label
 from ..graphs.graph import Graph, adjacency_from_edges, edges_of
 from ..result import CONFIDENT, Alignment
 
 # Past these a drawing is a hairball.
 _MAX_VERTICES = 90
 _MAX_EDGES = 260
-_MAX_LABEL = 120
 _SIZE, _MARGIN = (720, 520), 14
 _KINDS = {1: "a", 2: "b", 3: "both"}
 
@@ -30,15 +29,8 @@ class Overlay:
     centre: str | None
 
 
-def short_label(label: Hashable) -> str:
-    """A label as printable text of bounded length."""
-    text = str(label)
-    text = text if len(text) <= _MAX_LABEL else text[: _MAX_LABEL - 1] + "…"
-    return text.encode(errors="backslashreplace").decode()
-
-
 def draw_overlay(A: Graph, B: Graph, alignment: Alignment) -> Overlay:
-    """Lay out both graphs, or if they are large the neighbourhood of a match of middling confidence."""
+    """Lay out both graphs, or if they are large the neighbourhood of a match of median confidence."""
     # The union has the vertices of A, then the unmatched vertices of B.
     n_A = len(A.labels)
     unmatched = np.flatnonzero(np.bincount(alignment.indices_B, minlength=len(B.labels)) == 0)
@@ -59,7 +51,7 @@ def draw_overlay(A: Graph, B: Graph, alignment: Alignment) -> Overlay:
             return "b", f"{short_label(B.labels[in_B[u]])}, unmatched in B"
         if in_B[u] < 0:
             return "a", f"{short_label(A.labels[u])}, unmatched in A"
-        stated = "" if np.isnan(confidence[u]) else f" (confidence {confidence[u]:.2f})"
+        stated = "" if np.isnan(confidence[u]) else f" (confidence {chance_text(confidence[u])})"
         tooltip = f"{short_label(A.labels[u])} = {short_label(B.labels[in_B[u]])}{stated}"
         return "confident" if confidence[u] >= CONFIDENT else "doubtful", tooltip
 
