@@ -1,12 +1,15 @@
 """The alignment page, in a real browser where there is one."""
 
 import shutil
+import subprocess
 
 import networkx as nx
 import numpy as np
 import pytest
+from answered import answered
 
-from rbalign import Alignment, Graph, correlated_pair
+from rbalign import Alignment, Alternatives, Graph, Source, correlated_pair
+from rbalign.graphs.convert import as_graph
 from rbalign.report.alignment import alignment_page
 
 LABELS = [
@@ -79,15 +82,85 @@ def test_scrolling_and_searching_reach_every_row(browser):
     assert page.locator("#matches tbody tr").count() == 1
 
 
-@pytest.mark.parametrize("padding", ["", "<&" * 100])
-def test_a_large_page_is_bounded_and_says_which_rows_it_shows(padding):
+def opened(browser, result):
+    page = browser.new_page(viewport={"width": 360, "height": 800})
+    page.set_content(alignment_page(*result.graphs, result))
+    return page
+
+
+def test_every_answer_is_on_the_page(browser):
+    result = answered()
+    page = opened(browser, result)
+
+    def cells(table):
+        return page.locator(f"#{table} td").all_text_contents()
+
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.text_content("#verdict.warn") == result.verdict()
+    assert (cells("unmatched-A"), cells("unmatched-B")) == (["u", "1", "Z (0.300)"], ["Z", "1"])
+    assert cells("disputed") == ["a", "A", "B", "b", "B", "A", "d", "D", ""] and cells("seeds") == ["c", "C"]
+    assert cells("learnt")[:4] == ["edge types", "friend", "ami", "0.93"]
+    assert cells("sources")[:2] == ["edges", "3.25"] and "left out" in cells("sources")
+    assert {"D (0.250); B (0.050)", "one of 2 interchangeable; L (0.500)"} <= set(cells("matches"))
+    for label in "au":
+        page.locator("td").get_by_role("button", name=label, exact=True).click()
+        assert page.locator("#why[open] p").all_text_contents() == str(result.explain(label)).splitlines()
+        page.get_by_role("button", name="Close").click()
+
+
+def test_search_ignores_order_and_accents_and_can_be_exact(browser):
+    labels = ["José Müller", "Bjørn Łukasz", "112", "12", "Muller, Anna"]
+    graphs = as_graph(nx.path_graph(labels)), as_graph(nx.path_graph("vwxyz"))
+    page = opened(browser, Alignment(range(5), range(5), graphs=graphs))
+
+    def found(query):
+        page.fill("#matches [type=search]", query)
+        return page.locator("#matches td:first-child").all_text_contents()
+
+    assert found("muller, jose") == found("Jose\u0301") == labels[:1] and found("lukasz bjorn") == labels[1:2]
+    assert found("anna müller") == labels[4:] and found("12") == ["12", "112"]
+    page.check("#matches [type=checkbox]")
+    assert found("12") == ["12"] and found("jose") == []
+
+
+def test_print_has_every_row_and_the_bars(browser, tmp_path):
+    reader = shutil.which("pdftotext") or pytest.skip("needs pdftotext")
+    graph = as_graph(nx.path_graph([f"v{u}" for u in range(1100)]))
+    page = opened(browser, Alignment(range(1100), range(1100), graphs=(graph, graph)))
+    page.pdf(path=tmp_path / "page.pdf")
+    assert set(graph.labels) <= set(
+        subprocess.check_output([reader, tmp_path / "page.pdf", "-"]).decode().split()
+    )
+    page.emulate_media(media="print")
+    assert page.locator(".bars i").first.evaluate("bar => getComputedStyle(bar).printColorAdjust") == "exact"
+
+
+def test_the_page_is_bounded_when_every_part_is_full():
+    n, matched, text = 7000, 4500, '"' * 700
+    pair, labels = correlated_pair(n, 6, 0.7, rng=0), [f"{u}{text}" for u in range(n)]
+    us, vs = np.arange(matched), pair.truth[:matched]
+    result = Alignment(
+        us,
+        vs,
+        confidence=np.ones(matched),
+        graphs=(Graph(pair.A, labels, notes=(text,) * 99), Graph(pair.B, labels)),
+        alternatives=Alternatives(range(n), range(n), np.full(n, 0.1), np.arange(n) // 9, np.arange(n) // 9),
+        rivals=[Alignment(us, np.roll(vs, shift)) for shift in range(1, 9)],
+        doubtful_seeds=list(zip(labels, labels, strict=True)),
+        sources=[Source(text, 1, text, [(text, text, 1)] * 50)] * 500,
+    )
+    page = alignment_page(*result.graphs, result, names=(text, text), remarks=[text] * 500)
+    assert 4_000_000 < len(page.encode()) < 5_000_000
+
+
+def test_a_large_page_says_which_rows_it_shows():
     n = 12_000
-    pair, labels = correlated_pair(n, 3, 0.9, rng=0), [f"{u}{padding}" for u in range(n)]
-    result = Alignment(range(n), pair.truth, confidence=np.linspace(0.5, 1, n), related=True)
-    page = alignment_page(Graph(pair.A, labels), Graph(pair.B, labels), result)
+    pair = correlated_pair(n, 3, 0.9, rng=0)
+    page = alignment_page(pair.A, pair.B, Alignment(range(n), pair.truth, confidence=np.ones(n)))
     shown = page.split('id="matches"')[1].split("</table>")[0].count("<tr><td>")
-    assert len(page.encode()) < 5_000_000 and (padding or shown == 10_000)
-    assert f"shows {shown:,} of the 12,000 matches" in page and "vertices nearest to" in page
+    assert len(page.encode()) < 5_000_000 and shown == 10_000
+    assert "shows 10,000 of the 12,000 matches" in page and "one of the 5,000 vertices in blue" in page
+    assert "vertices nearest to" in page and "middling" not in page
 
 
 @pytest.mark.parametrize(

@@ -170,3 +170,14 @@ def test_a_first_run_shows_progress_says_that_it_compiles_and_stops_on_ctrl_c(ru
     finally:
         process.kill()
         os.close(ours)
+
+
+@pytest.mark.parametrize("method", ["", "--method threshold --log-threshold 1.5"])
+def test_candidates_and_unmatched_vertices_fit_the_matches(run, method):
+    matches = {row["a"]: row["b"] for row in rows(run(f"align a.txt b.txt {method}")[0])}
+    vertex = next(iter(matches))
+    out, err = run(f"align a.txt b.txt {method} --candidates 300 --unmatched u.csv --explain {vertex}")
+    assert matches.items() <= {(row["a"], row["b"]) for row in rows(out)}
+    left = [row["vertex"] for row in rows(Path("u.csv").read_text()) if row["graph"] == "A"]
+    assert sorted(map(int, [*matches, *left])) == list(range(300))
+    assert f"{vertex} is matched to {matches[vertex]}" in err and "Support: " in err

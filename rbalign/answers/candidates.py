@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .facts import CONFIDENT
-from .side import Integers, Side
+from .side import Integers, sides
 
 if TYPE_CHECKING:
     from ..result import Alignment
@@ -28,11 +27,8 @@ class Ranking:
     """
 
     def __init__(self, alignment: "Alignment") -> None:
-        nothing = np.zeros(0, np.int64)
-        us, vs, chance, group_A, group_B = alignment.alternatives or (nothing, nothing, nothing, None, None)
-        in_a, in_b = alignment.indices_A, alignment.indices_B
-        self.a = a = Side(alignment.labels_A, in_a, in_b, alignment.confidence, group_A)
-        self.b = b = Side(alignment.labels_B, in_b, in_a, alignment.confidence, group_B)
+        self.a, self.b = a, b = sides(alignment)
+        us, vs, chance = (alignment.alternatives or np.zeros((3, 0), np.int64))[:3]
         own, other = a.group[us], b.group[vs]
         pairs = np.unique(own * len(b.size) + other, return_index=True)[1]
         pairs = pairs[chance[pairs] > 0]
@@ -45,17 +41,6 @@ class Ranking:
         """The number of candidates that no vertex exceeds."""
         return int(np.diff(self._begins[self._first_pair]).max(initial=0)) + 1
 
-    def equals(self) -> Integers:
-        """For each vertex of A, the size of its group or of its match's, whichever is larger."""
-        a, b = self.a, self.b
-        sizes, matched = a.size[a.group], a.partner >= 0
-        sizes[matched] = np.maximum(sizes[matched], b.size[b.group[a.partner[matched]]])
-        return sizes
-
-    def tied(self) -> NDArray[np.bool_]:
-        """For each vertex of A, whether its match would be confident but for interchangeable vertices."""
-        return (self.a.confidence < CONFIDENT) & (self.a.confidence * self.equals() >= CONFIDENT)
-
     def best(self, vertices: Integers, k: int) -> Candidates:
         """At most `k` candidates for each of the sorted `vertices`. A match comes first among its equals."""
         a, b = self.a, self.b
@@ -66,14 +51,15 @@ class Ranking:
         pairs = np.searchsorted(self._begins, places, "right") - 1
         vs = b.members[b.first[self._group[pairs]] + places - self._begins[pairs]]
 
-        # The match may be far down its group, or not listed, so it is added apart. Its whole group takes its
-        # confidence, lest rounding put an equal before it.
+        # The match may be far down its group, or not listed, so it is added apart. Its equals take its very
+        # confidence, lest rounding put one of them before it.
         partners, matched = a.partner[us], vertices[a.partner[vertices] >= 0]
-        equal = (partners >= 0) & (b.group[vs] == b.group[partners])
+        equal = np.isclose(self._chance[pairs], a.confidence[us], rtol=1e-6, atol=0)
+        equal |= (partners >= 0) & (b.group[vs] == b.group[partners])
         others = vs != partners
         chance = np.r_[a.confidence[matched], np.where(equal, a.confidence[us], self._chance[pairs])[others]]
         us, vs = np.r_[matched, us[others]], np.r_[a.partner[matched], vs[others]]
-        order = np.lexsort((-chance.astype(np.float32), us))
+        order = np.lexsort((-chance, us))
         rank = np.arange(len(us)) - np.searchsorted(us[order], us[order]) + 1
         kept = order[rank <= k]
         return Candidates(us[kept], vs[kept], chance[kept], rank[rank <= k])

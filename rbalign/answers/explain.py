@@ -174,15 +174,7 @@ class Explainer:
 
     def _remarks(self, u: int) -> Iterator[str]:
         if self._graphs and self.a.partner[u] < 0:
-            near = _neighbours(self._graphs[0], u)
-            matched = near[self.a.partner[near] >= 0]
-            names = listed(matched.tolist(), self._match_text)
-            found = (
-                f", {len(matched):,} matched ({names})"
-                if len(matched)
-                else ", none matched" * bool(len(near))
-            )
-            yield f"It has {counted(len(near), 'neighbour')}{found}."
+            yield self._surroundings(_neighbours(self._graphs[0], u))
         others = dict.fromkeys(int(rival[u]) for rival in self._rivals if rival[u] != self.a.partner[u])
         if others:
             partners = [self.b.labels[v] if v >= 0 else "no vertex" for v in others]
@@ -195,6 +187,15 @@ class Explainer:
             yield "This alignment was made without `graphs=...`, so edges cannot be compared."
         elif self._marks:
             yield f"Neighbours are counted by bare edges; the chances also weigh: {listed(self._marks)}."
+
+    def _surroundings(self, near: Integers) -> str:
+        if not len(near):
+            return "It has no edges."
+        matched = near[self.a.partner[near] >= 0].tolist()
+        which = (
+            f"{len(matched):,} matched ({listed(matched, self._match_text)})" if matched else "none matched"
+        )
+        return f"It has {counted(len(near), 'neighbour')}, {which}."
 
     def _match_text(self, u: int) -> str:
         return pair_text((self.a.labels[u], self.b.labels[self.a.partner[u]]))

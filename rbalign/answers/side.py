@@ -2,12 +2,17 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from .facts import CONFIDENT
 from .words import labels_at, short_label
+
+if TYPE_CHECKING:
+    from ..result import Alignment
 
 Integers = NDArray[np.int64]
 
@@ -47,11 +52,11 @@ class Side:
         return dict(zip(self.labels, range(len(self.labels)), strict=True))
 
     def vertex(self, label: Hashable) -> int:
-        """The vertex of A that has this label."""
-        if isinstance(label, Hashable) and label in self._vertices:
-            return self._vertices[label]
-        hint = f", but it has {str(label)!r}" if str(label) in self._vertices else ""
-        raise InputError(f"the first graph has no vertex {short_label(repr(label))}{hint}")
+        """The vertex of A that has this label. A file's labels are text, so 7 may stand for "7"."""
+        for key in label, str(label):
+            if isinstance(key, Hashable) and key in self._vertices:
+                return self._vertices[key]
+        raise InputError(f"the first graph has no vertex {short_label(repr(label))}")
 
     def group_labels(self, group: int) -> tuple[Hashable, ...]:
         """The labels of a group's members; made once, as each of 100,000 leaves may ask for them."""
@@ -63,3 +68,23 @@ class Side:
     def shared_groups(self) -> list[tuple[Hashable, ...]]:
         """The labels of every group of two or more."""
         return list(map(self.group_labels, np.flatnonzero(self.size > 1).tolist()))
+
+
+def sides(alignment: "Alignment") -> tuple[Side, Side]:
+    """A and B."""
+    group_A, group_B = alignment.alternatives[3:] if alignment.alternatives else (None, None)
+    us, vs, confidence = alignment.indices_A, alignment.indices_B, alignment.confidence
+    a = Side(alignment.labels_A, us, vs, confidence, group_A)
+    return a, Side(alignment.labels_B, vs, us, confidence, group_B)
+
+
+def group_sizes(a: Side, b: Side) -> Integers:
+    """For each vertex of A, the size of its group or of its match's, whichever is larger."""
+    sizes, matched = a.size[a.group], a.partner >= 0
+    sizes[matched] = np.maximum(sizes[matched], b.size[b.group[a.partner[matched]]])
+    return sizes
+
+
+def tied_matches(a: Side, b: Side) -> int:
+    """The number of matches that would be confident but for the choice among interchangeable vertices."""
+    return int(((a.confidence < CONFIDENT) & (a.confidence * group_sizes(a, b) >= CONFIDENT)).sum())

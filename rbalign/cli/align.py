@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ..errors import InputError, with_flags
-from .answers import answer_lines, vertex_facts
+from ..errors import InputError
+from .answers import answer_lines, long_facts, vertex_facts
 from .inputs import (
     BipartiteOption,
     ColumnsOption,
@@ -38,13 +38,13 @@ from .marks import (
     names_or_tables,
 )
 from .methods import Method, checked_options, run_paper_method, run_propagation
+from .outputs import write_report, write_tables
 from .progress import compile_notice, progress_bar, stop_at_once_on_interrupt
 from .scoring import score_facts, score_lines
 from .summary import JsonOption, print_summary
 
 if TYPE_CHECKING:
     from ..graphs.pairs import Pairs
-    from ..result import Alignment
 
 
 class Effort(StrEnum):
@@ -194,15 +194,17 @@ def align(
         true_pairs, explained = named or _named_vertices(inputs, truth, explain)
         facts = score_facts(inputs, alignment, true_pairs) | {"method": method.value} | found
         facts |= vertex_facts(alignment, explained)
+        if as_json and method is Method.propagation:
+            facts |= long_facts(alignment)
 
-    _write_tables(alignment, output, candidates, unmatched)
+    write_tables(alignment, output, candidates, unmatched)
     if report:
         if method is Method.propagation:
             from ..experiments.chance import chance_edges
 
-            facts["chance_edges"] = chance_edges(inputs.A, inputs.B, threads=threads, rng=rng)
-            alignment = replace(alignment, chance_edges=facts["chance_edges"])
-        _write_report(report, inputs, alignment, true_pairs, found["remarks"])
+            chance = chance_edges(inputs.A, inputs.B, threads=threads, rng=rng)
+            alignment, facts["chance_edges"] = replace(alignment, chance_edges=chance), chance
+        write_report(report, inputs, alignment, true_pairs, found["remarks"])
     facts |= {"output": output, "unmatched": unmatched, "report": report}
     print_summary(
         facts, _lines(facts), as_json=as_json, file=sys.stdout if as_json and output else sys.stderr
@@ -224,49 +226,10 @@ def _named_vertices(
         return true_pairs, []
     from ..graphs.pairs import _Side
 
-    vertices = _Side(inputs.A.labels).find(explain)
+    vertices = _Side(inputs.A).find(explain)
     if (vertices < 0).any():
         raise InputError(f"--explain: {inputs.paths[0]} has no vertex {explain[vertices.argmin()]!r}")
     return true_pairs, [inputs.A.labels[u] for u in vertices.tolist()]
-
-
-def _write_tables(
-    alignment: "Alignment", output: Path | None, candidates: int | None, unmatched: Path | None
-) -> None:
-    from ..answers.write import write_candidates, write_unmatched
-    from ..graphs.atomic import atomic_write
-    from ..graphs.write import write_pairs
-
-    if not output and hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")  # the same bytes as in a file, in any locale
-    with atomic_write(output) if output else nullcontext(sys.stdout) as file:
-        if candidates:
-            write_candidates(file, alignment, candidates)
-        else:
-            write_pairs(file, *alignment.matched_labels(), alignment.confidence)
-        file.flush()
-    if unmatched:
-        with atomic_write(unmatched) as file:
-            write_unmatched(file, alignment)
-
-
-def _write_report(
-    path: Path, inputs: Inputs, alignment: "Alignment", truth: "Pairs | None", remarks: list[str]
-) -> None:
-    from ..graphs.atomic import atomic_write
-    from ..report.alignment import alignment_page
-
-    page = alignment_page(
-        inputs.A,
-        inputs.B,
-        alignment,
-        names=(inputs.paths[0].name, inputs.paths[1].name),
-        truth=truth.partners(len(inputs.A.labels)) if truth else None,
-        remarks=remarks,
-        spell=with_flags,
-    )
-    with atomic_write(path) as file:
-        file.write(page)
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:

@@ -12,10 +12,9 @@ if TYPE_CHECKING:
 
 def judgement_facts(alignment: "Alignment") -> dict[str, Any]:
     """What a method that judges its own answer has to say."""
-    from ..answers.candidates import Ranking
+    from ..answers.side import sides, tied_matches
     from ..answers.verdict import verdict
 
-    ranking = Ranking(alignment)
     return {
         "correlation": alignment.correlation,
         "related": alignment.related,
@@ -23,13 +22,22 @@ def judgement_facts(alignment: "Alignment") -> dict[str, Any]:
         "too_small": alignment.too_small,
         "more_effort_could_help": alignment.more_effort_could_help,
         "verdict": verdict(alignment, with_flags),
-        "rivals": [_rival_facts(alignment, rival) for rival in alignment.rivals],
         "deciding_vertex": alignment.deciding_vertex,
         "doubtful_seeds": alignment.doubtful_seeds,
         "sources": [one._asdict() | {"remark": with_flags(one.remark)} for one in alignment.sources],
-        "tied_matches": int(ranking.tied().sum()),
-        "interchangeable_A": ranking.a.shared_groups(),
-        "interchangeable_B": ranking.b.shared_groups(),
+        "tied_matches": tied_matches(*sides(alignment)),
+    }
+
+
+def long_facts(alignment: "Alignment") -> dict[str, Any]:
+    """The lists behind `judgement_facts`, for which only --json has room."""
+    from ..answers.side import sides
+
+    a, b = sides(alignment)
+    return {
+        "rivals": [_rival_facts(alignment, rival) for rival in alignment.rivals],
+        "interchangeable_A": a.shared_groups(),
+        "interchangeable_B": b.shared_groups(),
     }
 
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from numpy.typing import NDArray
 
 from .. import __version__, metrics
+from ..answers.side import tied_matches
 from ..answers.verdict import Spelling, verdict
 from ..answers.words import counted, short_label, told_text
 from ..graphs.convert import GraphLike, as_graph
@@ -90,7 +91,7 @@ def alignment_page(
             (short_label(one.name), told_text(one.told), short_label(spell(one.remark), _MAX_TEXT))
             for one in alignment.sources[:_MAX_SOURCES]
         ],
-        tied=int(tables.explainer.ranking.tied().sum()),
+        tied=tied_matches(tables.a, tables.b),
         confident=int(alignment.confident.sum()) if has_confidence else None,
         expected_right=float(np.nansum(alignment.confidence)),
         edge_counts=edge_counts,

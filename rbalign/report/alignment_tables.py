@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from .. import metrics
 from ..answers.explain import Explainer
-from ..answers.side import Integers
+from ..answers.side import Integers, group_sizes
 from ..answers.verdict import disputed
 from ..answers.words import chance_text, labels_at, short_label
 from ..graphs.graph import Graph, edges_of
@@ -129,13 +129,12 @@ class Tables:
         return _listing(rows, sum(len(source.table) for source in sources), _LEARNT)
 
     def _other_candidates(self, us: Integers) -> list[str]:
-        ranking = self.explainer.ranking
-        best = ranking.best(np.sort(us), _CANDIDATES)
+        best = self.explainer.ranking.best(np.sort(us), _CANDIDATES)
         others: dict[int, list[str]] = {u: [] for u in us.tolist()}
         for u, v, chance in zip(*(column.tolist() for column in best[:3]), strict=True):
             if v != self.a.partner[u] and chance >= 0.001:
                 others[u].append(f"{short_label(self.B.labels[v], 24)} ({chance_text(chance)})")
-        sizes = ranking.equals()[us].tolist()
+        sizes = group_sizes(self.a, self.b)[us].tolist()
         return [
             "; ".join([f"one of {size:,} interchangeable"] * (size > 1) + texts[: _CANDIDATES - 1])
             for size, texts in zip(sizes, others.values(), strict=True)
