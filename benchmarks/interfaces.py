@@ -55,6 +55,7 @@ def sample_files(adjacency):
     return {
         "numbers.txt": (lambda: lines("{} {}", edges), nx.read_edgelist),
         "numbers.txt.gz": (lambda: lines("{} {}", edges), nx.read_edgelist),
+        "weights.txt": (lambda: lines("{} {} {}", ((u, v, u / v) for u, v in edges)), None),
         "names.tsv": (lambda: named("{}\t{}"), nx.read_edgelist),
         "quoted.csv": (lambda: "source,target,weight\n" + named('"{}","{}",{:.3f}'), None),
         "graph.sif": (lambda: named("{}\tpp\t{}"), None),

@@ -28,6 +28,15 @@ EXAMPLES = [
     b'sep=;\n"";a;b\na;0;1\nb;1;0\n',
     b"a,b,confidence\n'=x,1,0.5\n1,2,nan\n2,\n",
     b"a pp b c\nd\n",
+    b"c x\np sp 3 2\na 1 2 5\na 2 3 1\n",
+    b"% bip unweighted\n1 1 {'weight': 2}\n1 2\n2 NA\n",
+    b"12 12\n" + b"".join(b"%d,%d,%d\n" % (k, k * 5 % 11, k % 3) for k in range(12)),
+    b'*Vertices 3 1\n*Matrix :1 "x"\n1 2\n*Arcslist\n1 -2\n',
+    b'"SUID","interaction","name"\n1,pp,a (pp) b\n',
+    b"_id,_start,_end\n1,,\n,1,2\n",
+    b"a,b,confidence,rank\n1,2,0.5,1\n1,a,0.2,2\n",
+    b'{"nodes": [{"id": "a", "name": 1}, "b"], "links": [{"source": 0, "target": 1, "weight": 2}]}',
+    b">>sparse6<<:Fa@x^\n",
     b"3 2 011 1\n% x\n4 2 1\n4 1 1 3 1\n4 2 1\n",
     b'*Network n\n*Vertices 2\n1 "a b"\n*Arcs\n1 2 1\n*Edgeslist\n1 2 2\n*Matrix\n0 1\n1 0\n*Vector\n',
     b"LEDA.GRAPH\nstring\nint\n-2\n2\n|{a}|\n|{b}|\n1\n1 2 0 |{}|\n",
@@ -55,7 +64,12 @@ def read(format, data):
             parse_pairs(Source("fuzz", data), graph, graph)
             return
         columns = [None, None, None, [3, 1], ["source", "b"]][len(data) % 5]
-        graph = parse_graph(Source("fuzz", data, columns=columns), None if format == "auto" else format)
+        switches = [None, None, True, False]
+        header, bipartite = switches[sum(data) % 4], switches[sum(data) // 4 % 4]
+        source = Source("fuzz", data, columns=columns, header=header, bipartite=bipartite)
+        graph = parse_graph(source, None if format == "auto" else format)
+        assert all(len(values) == len(graph.rows) for values in graph.columns.values())
+        assert all(len(values) == len(graph.labels) for values in graph.attributes.values())
         assert len(set(graph.labels)) == len(graph.labels) == graph.adjacency.shape[0] and all(graph.labels)
         "".join(graph.labels).encode()
 
@@ -67,12 +81,11 @@ def main(format, *options):
         import rbalign.graphs.formats.source
         import rbalign.graphs.pairs
         import rbalign.graphs.read
-        from rbalign.graphs.formats.source import Source
 
     rbalign.graphs.formats.source.MAX_UNLISTED_VERTICES = 1000  # or most of the time goes into making labels
     with tempfile.TemporaryDirectory() as corpus:
         for number, example in enumerate(EXAMPLES):
-            if Source("", example).is_numpy == (format == "npy") or format == "pairs":
+            if example.startswith((b"\x93", b"PK")) == (format == "npy") or format == "pairs":
                 Path(corpus, str(number)).write_bytes(example)
         atheris.Setup([sys.argv[0], corpus, "-timeout=20", *options], lambda data: read(format, data))
         atheris.Fuzz()

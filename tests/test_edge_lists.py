@@ -102,7 +102,11 @@ OTHERS = {
     "#one #two\n#two a\na #one\n": "#one-#two #one-a #two-a",
     "#one #two\n#two #six\n": "#one-#two #six-#two",
     "u,v\nAl,Bo\nBo,Cy\nCy,Al\n": "Al-Bo Al-Cy Bo-Cy",
-    "u,v\nc,d\nd,e\ne,c\n": "c-d c-e d-e u-v",
+    "x1 x2\nx3 x4\nx4 x5\nx5 x3\n": "x1-x2 x3-x4 x3-x5 x4-x5",
+    "8,9\n1,2\n2,3\n3,1\n": "1-2 1-3 2-3 8-9",
+    "x,y,1\na,b,2\nb,c,1\nc,a,1\n": "a-b a-c b-c x-y",
+    "1,2\n2,3\n3,1\n4,NA\nNA,5\n": "1-2 1-3 2-3 4 5",
+    ",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n": "a-b a-c",
     "nodeA,nodeB\nnode1,node2\nnode2,node3\n": "node1-node2 node2-node3",
     "u v\nv w\n": "u-v v-w",
     "node1 node2\nnode3 node4\n": "node1-node2 node3-node4",
@@ -140,26 +144,26 @@ def test_reads(read, text, expected):
         ('a,b\n"b,c\nc,d\n', "line 2: a quote is not closed"),
         ("1,2\n2,3\n3;4\n4,5\n", "line 3: not separated by commas"),
         ("1 2\n2 3\n3,4\n4 5\n", "line 3: not separated by spaces"),
-        ("0 1 1\n1 0 0\n1 0 0\n", "--format matrix"),
-        ("0,2.5,1\n2.5,0,0\n1,0,0\n", "--format matrix"),
-        (",a,b,c\na,0,1,1\nb,1,0,0\nc,1,0,0\n", "--format matrix"),
-        ("a,b,c\n0,1,1\n1,0,0\n1,0,0\n", "--format matrix"),
-        ("a pp b\nb pp c\n", "--columns"),
-        ("1,a,b\n2,b,c\n", "--columns"),
-        ("0.5 1 2\n0.7 2 3\n", "--columns"),
-        ("New York Boston\nLos Angeles Denver\n", "--columns"),
-        ("1 2 3 4 5 6\n2 3 4 5 6 7\n", "--columns"),
-        ("p,q,r,s,t\n1,2,3,4,5\n2,3,4,5,6\n", "--columns"),
-        ("".join(f"{i},{i * 7 % 9},{i * 5 % 9}\n" for i in range(20)), "--columns"),
-        ("1 2 3 4\n2 3\n3 4\n4\n", "--format adjlist"),
-        ("id,gene_a,gene_b,protein_a,protein_b\n1,x,y,p,q\n", "2,3 for 'gene_a'; 4,5 for 'protein_a'"),
+        ("0 1 1\n1 0 0\n1 0 0\n", '`format="matrix"`'),
+        ("0,2.5,1\n2.5,0,0\n1,0,0\n", '`format="matrix"`'),
+        ("u,v\nc,d\nd,e\ne,c\n", "line 1: a header or an edge"),
+        ("a,b,c\n0,1,1\n1,0,0\n1,0,0\n", '`format="matrix"`'),
+        ("a pp b\nb pp c\n", "`columns="),
+        ("1,a,b\n2,b,c\n", "`columns="),
+        ("0.5 1 2\n0.7 2 3\n", "`columns="),
+        ("New York Boston\nLos Angeles Denver\n", "`columns="),
+        ("1 2 3 4 5 6\n2 3 4 5 6 7\n", "`columns="),
+        ("p,q,r,s,t\n1,2,3,4,5\n2,3,4,5,6\n", "`columns="),
+        ("".join(f"{i},{i * 7 % 9},{i * 5 % 9}\n" for i in range(20)), "`columns="),
+        ("1 2 3 4\n2 3\n3 4\n4\n", '`format="adjlist"`'),
+        ("id,gene_a,gene_b,protein_a,protein_b\n1,x,y,p,q\n", """`columns="4,5"` for 'protein_a'"""),
         ("Ring 12\n" + RING * 2, "line 1: a title or an edge"),
-        ('{"nodes": [], "links": []}', "JSON"),
+        ('{"nodes": [], "links": []}', "no vertices"),
         ("graph G {\na -- b\n}", "DOT"),
         ("<html><body>Not found</body></html>", "expected <graphml>"),
         (b"1 2\n3\x004\n", "line 2: a NUL"),
-        (b"\x1f\x8b\x08broken", "damaged gzip"),
-        (bytes(range(128, 256)), "--encoding"),
+        (b"\x1f\x8b\x08broken", "not readable as gzip"),
+        (bytes(range(128, 256)), "`encoding="),
     ],
 )
 def test_refuses(read, text, message):
@@ -213,12 +217,8 @@ def test_bad_options(read, options, message):
 
 def test_what_is_dropped_or_skipped_is_told(read):
     graph = read("Towns\n1 2 5\n2 1 6\n#3 4 1\n3 3\n2 3 1\n")
-    assert graph.dropped == Dropped(weights=3, repeated_edges=1, loops=1)
+    assert graph.dropped == Dropped(weights=4, repeated_edges=1, loops=1)
     assert "'Towns'" in str(graph.notes) and "line 4" in str(graph.notes)
-
-
-def test_a_first_edge_that_could_be_a_header_is_pointed_out(read):
-    assert "line 1 read as an edge" in str(read("Person,Friend\nAl,Bo\nBo,Cy\nCy,Al\n").notes)
 
 
 def test_words_that_share_a_hash_stay_apart(read, monkeypatch):

@@ -1,10 +1,14 @@
 """Hostile files are refused quickly, in a process whose memory and processor time are capped."""
 
+import bz2
 import gzip
 import io
+import lzma
+import struct
 import subprocess
 import sys
 import zipfile
+import zlib
 
 import numpy as np
 import pytest
@@ -24,6 +28,8 @@ for path in sys.argv[1:]:
         print(error)
 """
 BILLION = 10**9
+MATLAB = b"MATLAB 5.0".ljust(124) + b"\0\1IM"
+ZEROS = zlib.compress(bytes(2**26 + 1), 1)
 
 
 def array_header(shape):
@@ -41,9 +47,18 @@ def test_hostile_files_are_refused_within_the_caps(tmp_path):
             "expected 1,000,000,000 lines",
         ),
         "a.mtx": (f"%%MatrixMarket matrix array real general\n{BILLION} {BILLION}\n".encode(), "the limit"),
-        "b.mtx": (f"%%MatrixMarket matrix coordinate real general\n2 2 {BILLION}\n".encode(), "but 0 follow"),
+        "b.mtx": (
+            f"%%MatrixMarket matrix coordinate real general\n2 2 {BILLION}\n".encode(),
+            "does not hold",
+        ),
         "a.npy": (array_header((BILLION, 2)), "more than the file holds"),
         "endless.gz": (gzip.compress(b"1 2\n" * 2**20) * 2**7, "unpacks to more than 64 MB"),
+        "endless.bz2": (bz2.compress(b"1 2\n" * 2**16) * 2**11, "unpacks to more than 64 MB"),
+        "endless.xz": (lzma.compress(b"1 2\n" * 2**20) * 2**7, "unpacks to more than 64 MB"),
+        "a.col": (f"p edge {BILLION} 1\ne 1 2\n".encode(), "declares 1,000,000,000 vertices"),
+        "a.s6": (b":~~?zekg?\n", "vertices; the limit"),
+        "a.json": (b"[" * 10**5, "not readable as node-link JSON"),
+        "a.mat": (MATLAB + struct.pack("<II", 15, len(ZEROS)) + ZEROS, "unpacks to more than 64 MB"),
         "line.gz": (gzip.compress(b"x" * 2**22) * 2**8, "line longer than the limit"),
     }
     for name, (data, _) in files.items():

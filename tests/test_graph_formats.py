@@ -88,7 +88,7 @@ def own_edge_list(graph):
 def delimited(separator):
     def write(graph):
         rows = [*graph.edges, *((u,) for u in nx.isolates(graph))]
-        return "".join(separator.join(map(quoted, row)) + "\r\n" for row in rows)
+        return "".join(separator.join(map(quoted, row)) + "\r\n" for row in [("from", "to"), *rows])
 
     return write
 
@@ -173,8 +173,8 @@ def test_numbered_vertices_survive_a_round_trip(name, graph):
 @pytest.mark.parametrize(
     ("data", "name", "labels", "edges", "dropped"),
     [
-        ('*Vertices 3\n1 "x"\n2 "x"\n*Arcs\n1 2 5\n2 1\n3 3', "", "3,x (1),x (2)", 1, Dropped(3, 1, 1, 1)),
-        ("*vertices 2\n*matrix\n0 1\n0 0\n*partition p\n*vertices 2\n1\n1", "", "1,2", 1, Dropped()),
+        ('*Vertices 3\n1 "x"\n2 "x"\n*Arcs\n1 2 5\n2 1\n3 3', "", "3,x (1),x (2)", 1, Dropped(3, 3, 1, 1)),
+        ("*vertices 2\n*matrix\n0 1\n0 0\n*partition p\n*vertices 2\n1\n1", "", "1,2", 1, Dropped(1)),
         ("#\nLEDA.GRAPH\nstring\nint\n2\n|{x}|\n|{x}|\n1\n1 2 0 |{4}|", "", "x (1),x (2)", 1, Dropped(1, 1)),
         ("3 1 011 2\n5 5 2 9\n5 5 1 9\n5 5\n", "g.graph", "1,2,3", 1, Dropped(weights=1)),
         ("a pp b c\nd\n", "g.SIF", "a,b,c,d", 2, Dropped()),
@@ -183,7 +183,7 @@ def test_numbered_vertices_survive_a_round_trip(name, graph):
         (
             'graph [ directed 1 node [ id 1 graphics [ label "no" ] ] node [ id 2 label "é&amp;" ]\n'
             "edge [ source 1 target 2 ] edge [ source 1 target 2 value 3 ] ]",
-            "", "1,é&", 1, Dropped(2, 1, 1),
+            "", "1,é&", 1, Dropped(2, 2, 1),
         ),
         (
             '<g:graphml xmlns:g="x"><g:graph edgedefault="directed"><g:edge source="a" target="b"/>'
@@ -211,25 +211,25 @@ BAD_INDICES = {"format": b"csr", "shape": (2, 2), "data": [1], "indices": [9], "
         ("*Vertices 2\n*Edges\n*Vertices 2\n", "g", "line 3: a second network"),
         ("LEDA.GRAPH\nstring\nint\n-2\n2\n|{a}|\n|{b}|\n2\n1 2 0 |{}|\n", "g", "line 8: expected the number"),
         ("3 2\n2\n1\n", "g.graph", "declares 2 edges"),
-        ("1 2\n2 3\n3 4\n", "g.graph", "--format edgelist"),
+        ("1 2\n2 3\n3 4\n", "g.graph", '`format="edgelist"`'),
+        ("%%MatrixMarket matrix array real skew-symmetric\n2 2\n1\n2\n", "g", "one triangle"),
         ("a pp b\nb c\n", "g.sif", "line 2"),
-        ("%%MatrixMarket matrix coordinate pattern general\n2 3 0\n", "g", "must be square"),
-        ("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n", "g", "line 2: declares 2 entries"),
-        ("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "g", "'2', the id of no node"),
-        ("graph [ node [ id 1 ]", "g", "cut short"),
-        ("graph [\nnode [ id 1 ]\nnode [ id 1 ] ]", "g", "line 3: a node needs an id of its own"),
-        ('<graphml>\n<edge source="a"/></graphml>', "g", "line 2: the attribute target"),
-        ("<gexf>\n<graph>\n</gexf>", "g", "line 3: bad XML"),
+        ("%%MatrixMarket matrix coordinate pattern general\n2 2 2\n1 2\n", "g", "Truncated"),
+        ("graph [ node [ id 1 ] edge [ source 1 target 2 ] ]", "g", "undefined target 2"),
+        ("graph [ node [ id 1 ]", "g", "found EOF"),
+        ("graph [\nnode [ id 1 ]\nnode [ id 1 ] ]", "g", "id 1 is duplicated"),
+        ('<graphml><graph><edge source="a"/></graph></graphml>', "g", "a source and a target"),
+        ("<gexf>\n<graph>\n</gexf>", "g", "mismatched tag: line 3"),
         ('<!DOCTYPE x [<!ENTITY a "b">]><graphml/>', "g", "entity"),
-        (saved(np.save, np.array([{}, {}])), "g", "not a readable"),
+        (saved(np.save, np.array([{}, {}])), "g", "not readable"),
         (saved(np.save, np.array([["a", ""]])), "g", "a label is empty"),
         (saved(np.save, np.array([[97, 2**30]], np.uint32).view("U1")), "g", "not Unicode"),
         ("a pp b\nb\xa0pp\xa0c\n", "g.sif", "line 2: no-break"),
-        (saved(np.save, np.ones((5, 3))), "g", "--columns"),
-        (saved(np.save, np.array([[3, 4], [4, 5]])), "g", "--format matrix"),
+        (saved(np.save, np.full((5, 3), 7)), "g", "`columns="),
+        (saved(np.save, np.array([[3, 4], [4, 5]])), "g", '`format="matrix"`'),
         (saved(np.save, np.full((3, 3), np.nan)), "g", "NaN"),
         (saved(np.savez, np.eye(2), np.eye(2)), "g", "2 arrays"),
-        (saved(np.savez, **BAD_INDICES), "g", "not a readable"),
+        (saved(np.savez, **BAD_INDICES), "g", "not readable"),
     ],
     ids=lambda value: value if isinstance(value, str) else "array",
 )

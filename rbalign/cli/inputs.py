@@ -103,10 +103,10 @@ def read_inputs(a: Path, b: Path, **given: list[str] | list[bool] | None) -> Inp
             graphs.append(read_graph(path, **own))
         except InputError as error:
             graphs.append(error)
-    for side, error in enumerate(graphs):
-        if isinstance(error, InputError):
+    for side, found in enumerate(graphs):
+        if isinstance(found, InputError):
             spell = partial(_flags_for_one, side, graphs[1 - side], options[1 - side])
-            raise type(error)(with_flags(str(error), spell))
+            raise type(found)(with_flags(str(found), spell))
     return Inputs((a, b), graphs[0], graphs[1], options[0].get("encoding"))
 
 

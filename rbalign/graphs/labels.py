@@ -69,3 +69,14 @@ def distinct_names(names: list[str], numbers: Sequence[Hashable]) -> list[str]:
     numbered = [f"{label} ({number})" for label, number in zip(labels, numbers, strict=True)]
     labels = [new if count[key] > 1 else old for old, new, key in zip(labels, numbered, keys, strict=True)]
     return labels if len(set(identities(labels))) == len(labels) else numbered
+
+
+def kept_apart(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
+    """The labels of two kinds of vertex: as they are if none is in both, and otherwise all marked.
+
+    >>> kept_apart(["1", "2"], ["1"])
+    (['1 (left)', '2 (left)'], ['1 (right)'])
+    """
+    if set(identities(first)).isdisjoint(identities(second)):
+        return first, second
+    return [f"{label} (left)" for label in first], [f"{label} (right)" for label in second]

@@ -1,6 +1,7 @@
 """Files that pair the vertices of two graphs: truth, seeds and matches."""
 
 import os
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -8,17 +9,19 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from .formats.dialect import comment_rows, guess_separator
-from .formats.header import LETTER_PAIRS, endpoint_pairs
+from .formats.dialect import comment_rows, split_table
+from .formats.exports import from_workbook
+from .formats.header import LETTER_PAIRS, endpoint_pairs, stem
+from .formats.layout import Layout
 from .formats.matrices import as_labels, load_array
 from .formats.scan import Integers
 from .formats.source import Source, open_source
-from .formats.table import Table, is_integer, is_number, shown
+from .formats.table import Table, is_number, shown
 from .graph import Graph
 from .labels import identities, unescape_formula
+from .recognise import binary_format
 
-_HEADERS = LETTER_PAIRS | {("left", "right"), ("first", "second"), ("g1", "g2")}
-_NO_PARTNER = {"", "-1"}
+_NO_PARTNER = {"", "-1", "NA"}
 _UNKNOWN, _NONE = -1, -2
 
 
@@ -39,19 +42,87 @@ class Pairs:
 
 
 class _Side:
-    """Finds the vertices of one graph by the text of a cell."""
+    """Finds the vertices of one graph by the text of a cell: a label, or else one of the file's ids."""
 
-    def __init__(self, labels: Sequence[Hashable]) -> None:
-        self.index = dict(zip(identities(list(map(str, labels))), range(len(labels)), strict=True))
+    def __init__(self, graph: Graph) -> None:
+        self._spellings = [_index(graph.labels), *([_index(graph.ids)] if graph.ids is not None else [])]
 
-    def find(self, cells: list[str]) -> Integers:
-        keys = identities(cells)
-        found = np.fromiter(map(self.index.get, keys, repeat(_UNKNOWN)), np.int64, len(keys))
-        if "'" in "".join(keys):
-            found[:] = [self.index.get(unescape_formula(key), u) for key, u in zip(keys, found, strict=True)]
-        for position in np.flatnonzero(found == _UNKNOWN):
-            found[position] = _NONE if keys[position] in _NO_PARTNER else _UNKNOWN
-        return found
+    def knows(self, cell: str) -> bool:
+        return any(_find(index, [cell])[0] >= 0 for index in self._spellings)
+
+    def find(self, cells: list[str], source: Source | None = None) -> Integers:
+        """The vertex of each cell. With a `source`, a column that reads as names and as ids is its error."""
+        readings = sorted(
+            (_find(index, cells) for index in self._spellings), key=lambda found: -(found >= 0).sum()
+        )
+        best, other = readings[0], readings[-1]
+        if (
+            source
+            and (best >= 0).sum() == (other >= 0).sum()
+            and ((best != other) & (best >= 0) & (other >= 0)).any()
+        ):
+            raise source.error(
+                'the labels can be the names or the ids of different vertices; give `label="id"` for ids, '
+                "or `label=...` with the attribute that holds the names"
+            )
+        return np.where(best >= 0, best, other)
+
+
+def _index(labels: Sequence[Hashable]) -> dict[str, int]:
+    return dict(zip(identities(list(map(str, labels))), range(len(labels)), strict=True))
+
+
+def _find(index: dict[str, int], cells: list[str]) -> Integers:
+    keys = identities(cells)
+    found = np.fromiter(map(index.get, keys, repeat(_UNKNOWN)), np.int64, len(keys))
+    if "'" in "".join(keys):
+        found[:] = [index.get(unescape_formula(key), u) for key, u in zip(keys, found, strict=True)]
+    for position in np.flatnonzero(found == _UNKNOWN):
+        found[position] = _NONE if keys[position] in _NO_PARTNER else _UNKNOWN
+    return found
+
+
+class _PairLayout(Layout):
+    """A layout in which the graphs say what is a label."""
+
+    def __init__(self, table: Table, rows: Integers, sides: tuple[_Side, _Side]) -> None:
+        self._sides = sides
+        super().__init__(table, rows)
+
+    def _is_data(self, row: int) -> bool:
+        return any(side.knows(word) for side in self._sides for word in self.table.row(row, 2))
+
+    def _is_header(self, words: list[str], row: int) -> bool:
+        names = [word.lower() for word in words]
+        if "confidence" in names[2:] or {"a", "b", "confidence"} <= set(names):
+            return True
+        if not (
+            tuple(names[:2]) in LETTER_PAIRS
+            or names[1:3] == ["a", "b"]
+            or names == ["0", "1"]
+            or endpoint_pairs(words)
+        ):
+            return False
+        known = [side.knows(word) for side, word in zip(self._sides, words, strict=False)]
+        if names == ["0", "1"]:  # as pandas names columns
+            return not any(known)
+        # The graphs may have vertices named a and b; then they would not be paired again below.
+        below = (self.table.fields(self.rows[self.rows > row], k, k + 1)[0] for k in (0, 1))
+        return not all(known) or any(
+            w in self.table.words(cells)[0] for w, cells in zip(words, below, strict=False)
+        )
+
+    def _is_title(self, row: int) -> bool:
+        """Whether a leading row names no vertex. Two such rows as wide as the pairs are wrong pairs."""
+        words, above = self.table.row(row), self.rows[self.rows < row]
+        alike = re.search(r"\d", words[0]) and stem(words[0]) in map(stem, self.sample[0])
+        if self._is_data(row) or alike or (words[0] and is_number(words[0])):
+            return False
+        return (
+            self.numbered
+            or len(words) != self.width
+            or not (self.names or (self.table.widths[above] == self.width).any())
+        )
 
 
 def read_pairs(
@@ -62,20 +133,24 @@ def read_pairs(
     encoding: str | None = None,
     skip_unknown: bool = False,
 ) -> Pairs:
-    """Read two columns of labels, of `A` and of `B`, from a text table or a .npy file.
+    """Read two columns of labels, of `A` and of `B`, from a text table, a workbook or a .npy file.
 
-    A header is optional, and a column named confidence is kept. An empty cell or -1 means no partner.
+    A header is optional, a column named confidence is kept, and under a column named rank only rank 1 counts.
+    An empty cell, NA or -1 means no partner.
     A label that its graph lacks is an error, unless `skip_unknown` and most pairs are known: an edge list
     may have lost the isolated vertices that a truth file still names.
     """
-    return parse_pairs(open_source(path, encoding), A, B, skip_unknown)
+    return parse_pairs(open_source(path, encoding=encoding), A, B, skip_unknown)
 
 
 def parse_pairs(source: Source, A: Graph, B: Graph, skip_unknown: bool = False) -> Pairs:
     """The pairs in a file that has been read into memory."""
-    sides = _Side(A.labels), _Side(B.labels)
-    cells = _array_cells(source) if source.is_numpy else _table_cells(source, sides)
-    a, b = (side.find(words)[codes] for side, (words, codes) in zip(sides, cells.columns, strict=True))
+    sides, binary = (_Side(A), _Side(B)), binary_format(source)
+    source = from_workbook(source) if binary == "xlsx" else source
+    cells = _array_cells(source) if binary == "npy" else _table_cells(source, sides)
+    a, b = (
+        side.find(words, source)[codes] for side, (words, codes) in zip(sides, cells.columns, strict=True)
+    )
 
     def describe(row: int) -> str:
         return "(" + ", ".join(shown(words[codes[row]]) for words, codes in cells.columns) + ")"
@@ -125,7 +200,7 @@ def _array_cells(source: Source) -> _Cells:
 
 
 def _table_cells(source: Source, sides: tuple[_Side, _Side]) -> _Cells:
-    table = Table(source, guess_separator(source))
+    table = split_table(source)
     comments = comment_rows(table)
     marked = np.flatnonzero(comments & (table.widths > 1))
     words, codes = table.words(table.first[marked])
@@ -133,15 +208,15 @@ def _table_cells(source: Source, sides: tuple[_Side, _Side]) -> _Cells:
     rows = np.flatnonzero(~comments)
     if not len(rows):
         raise source.error("the file is empty")
-    start = _first_pair(table, rows, sides)
-    names = [name.lower() for name in table.row(rows[start - 1])] if start else []
-    rows = rows[start:]
+    layout = _PairLayout(table, rows, sides)
+    names, rows = [name.lower() for name in layout.names], layout.rows
+    if "rank" in names[3:] and "confidence" in names:
+        rows = rows[table.integers(table.columns(rows, names.index("rank"))[:, 0], 1, 10**18, "a rank") == 1]
     chosen = [(names.index("a"), names.index("b"))] if {"a", "b"} <= set(names) else endpoint_pairs(names)
     first, second = chosen[0] if chosen else (1, 2) if names[:1] == [""] else (0, 1)
     if table.separator != " " and first < second:
-        unpaired = rows[
-            table.widths[rows] == first + 1
-        ]  # "u," has no partner; any other lone cell is an error
+        # "u," has no partner; any other lone cell is an error.
+        unpaired = rows[table.widths[rows] == first + 1]
         words, codes = table.words(table.first[unpaired] + first)
         rows = np.setdiff1d(rows, unpaired[sides[0].find(words)[codes] >= 0], assume_unique=True)
     fields = table.columns(rows, first, second)
@@ -154,28 +229,3 @@ def _table_cells(source: Source, sides: tuple[_Side, _Side]) -> _Cells:
         if (outside := (cells.confidence < 0) | (cells.confidence > 1)).any():
             raise table.error(rows[outside.argmax()], "a confidence must be between 0 and 1")
     return cells
-
-
-def _first_pair(table: Table, rows: Integers, sides: tuple[_Side, _Side]) -> int:
-    """How many rows of titles and header come before the pairs."""
-    top = [table.row(row, 20) for row in rows[:30]]
-    numbered = len(top) > 1 and all(map(is_integer, top[-1][:2]))
-    start = 0
-    for i, words in enumerate(top):
-        names = [word.lower() for word in words]
-        known = [side.find([word])[0] >= 0 for side, word in zip(sides, words, strict=False)]
-        if "confidence" in names[2:] or {"a", "b", "confidence"} <= set(names):
-            return i + 1
-        if tuple(names[:2]) in _HEADERS or tuple(names[1:3]) == ("a", "b") or endpoint_pairs(words):
-            # The graphs may have vertices named a and b; then they would not be paired again below.
-            again = known == [True, True] and any(
-                word in table.words(table.fields(rows[i + 1 :], column, column + 1)[0])[0]
-                for column, word in enumerate(words[:2])
-            )
-            if again or not all(known):
-                return i + 1
-        if any(known):
-            break
-        if (numbered and not is_integer(words[0])) or (len(words) == 1 and not is_number(words[0])):
-            start = i + 1
-    return start

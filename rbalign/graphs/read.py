@@ -3,48 +3,57 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from importlib import import_module
 from numbers import Integral
-from pathlib import Path
 
 from ..errors import InputError
-from .formats.edgelist import parse_edge_list
+from .formats.doubts import is_matrix
+from .formats.edgelist import lay_out, parse_edge_list
+from .formats.exports import from_export, from_workbook
 from .formats.lists import parse_adjacency_list, parse_metis, parse_sif
-from .formats.markup import parse_gml, parse_xml
-from .formats.matrices import parse_matrix_market, parse_matrix_table, parse_numpy
-from .formats.numbered import parse_leda, parse_pajek
-from .formats.source import Parsed, Source, open_source
+from .formats.matrices import parse_matlab, parse_matrix_market, parse_matrix_table, parse_numpy
+from .formats.numbered import parse_dimacs, parse_leda, parse_pajek
+from .formats.source import Source, open_source
 from .formats.table import SEPARATORS
-from .graph import Dropped, Graph, adjacency_from_edges
-from .labels import in_order
+from .graph import Graph
+from .recognise import binary_format, text_format
 
-PARSERS: dict[str, Callable[[Source], Parsed]] = {
-    "edgelist": parse_edge_list,
-    **{name: partial(parse_edge_list, separator=separator) for name, separator in SEPARATORS.items()},
+
+def _parse_table(source: Source) -> Graph:
+    layout = lay_out(from_export(source))
+    if is_matrix(layout):
+        source.notes[:] = [
+            "format matrix",
+            *(note for note in source.notes if note.startswith(("enc", "sheet"))),
+        ]
+        return parse_matrix_table(source)
+    return parse_edge_list(layout)
+
+
+def _through_networkx(name: str) -> Callable[[Source], Graph]:
+    return lambda source: getattr(import_module(".formats.markup", __package__), name)(source)
+
+
+PARSERS: dict[str, Callable[[Source], Graph]] = {
+    **dict.fromkeys(["edgelist", *SEPARATORS, "xlsx"], _parse_table),
     "adjlist": parse_adjacency_list,
     "matrix": parse_matrix_table,
     "mtx": parse_matrix_market,
-    "graphml": parse_xml,
-    "gexf": parse_xml,
-    "gml": parse_gml,
+    "graphml": _through_networkx("parse_xml"),
+    "gexf": _through_networkx("parse_xml"),
+    "gml": _through_networkx("parse_gml"),
+    "json": _through_networkx("parse_json"),
+    "graph6": _through_networkx("parse_graph6"),
     "pajek": parse_pajek,
     "leda": parse_leda,
+    "dimacs": parse_dimacs,
     "metis": parse_metis,
     "sif": parse_sif,
     "npy": parse_numpy,
     "npz": parse_numpy,
-}
-# A file's first words say more than its name: .net and .txt hold almost anything.
-_AFTER_COMMENTS = rb"(?:\s*+[#%].*+)*+\s*+"
-_OPENINGS = {
-    "mtx": rb"\s*+%++MatrixMarket",
-    "leda": _AFTER_COMMENTS + rb"LEDA\.GRAPH",
-    "pajek": _AFTER_COMMENTS + rb"\*(vertices|network)\s",
-    "gml": _AFTER_COMMENTS + rb"(?:(?:creator|version)\s.*+\s*+)*+graph\s*+\[",
-}
-_EXTENSIONS = {
-    **{f".{name}": name for name in ("adjlist", "gexf", "gml", "graphml", "metis", "mtx", "sif")},
-    **{".graph": "metis", ".gw": "leda", ".lgr": "leda", ".paj": "pajek"},
+    "mat": parse_matlab,
 }
 
 
@@ -59,20 +68,30 @@ def read_graph(
     bipartite: bool | None = None,
     label: str | None = None,
 ) -> Graph:
-    """Read a file as a simple undirected graph.
+    """Read a graph from a file.
 
     Parameters
     ----------
     path : str or path
-        An edge list, or a Matrix Market, GraphML, GEXF, GML, Pajek, LEDA, METIS, SIF, .npy or .npz file.
-        It may be gzipped.
+        An edge list or matrix, as text or .xlsx, or a Matrix Market, GraphML, GEXF, GML, node-link JSON,
+        graph6, Pajek, LEDA, DIMACS, METIS, SIF, .mat, .npy or .npz file.
+        It may be packed by gzip, bzip2 or xz.
     format : str, optional
-        One of edgelist, csv, tsv, semicolon, whitespace, adjlist, matrix, mtx, graphml, gexf, gml, pajek,
-        leda, metis, sif, npy and npz. By default the file's content and name decide.
+        One of edgelist, csv, tsv, semicolon, whitespace, adjlist, matrix, mtx, graphml, gexf, gml, json,
+        graph6, pajek, leda, dimacs, metis, sif, npy, npz, mat and xlsx. By default the file decides.
     columns : pair of int or str, optional
         The two columns of an edge list that hold its vertices, by name or by number **from 1**.
     encoding : str, optional
         Needed for text that is not in UTF-8, UTF-16 or Windows-1252.
+    directed : bool, optional
+        By default as the file declares. An edge list declares nothing, and is undirected.
+    header : bool, optional
+        Whether the first row of a table names its columns. Needed only where that cannot be told.
+    bipartite : bool, optional
+        Whether the two ends of an edge, or the rows and columns of a matrix, are two kinds of vertex, which
+        stay apart even if they have the same label.
+    label : str, optional
+        The vertex attribute that holds the labels, or "id" for the file's ids. By default, its names.
 
     Returns
     -------
@@ -94,53 +113,56 @@ def read_graph(
     >>> path = getfixture("tmp_path") / "roads.csv"
     >>> _ = path.write_text("from,to,km\\nNew York,Boston,346\\nBoston,Albany,272\\nHonolulu\\n")
     >>> graph = read_graph(path)
-    >>> graph, graph.labels, graph.dropped.weights
-    (<Graph: 4 vertices, 2 edges>, ['Albany', 'Boston', 'Honolulu', 'New York'], 2)
+    >>> graph, graph.labels, graph.columns
+    (<Graph: 4 vertices, 2 edges>, ['Albany', 'Boston', 'Honolulu', 'New York'], {'km': array([346., 272.])})
     """
     if format is not None and format not in PARSERS:
         raise InputError(f"format must be one of {', '.join(PARSERS)}, got {format!r}")
-    return parse_graph(open_source(path, encoding, _checked_columns(columns)), format)
+    switches = {"directed": directed, "header": header, "bipartite": bipartite}
+    for name, value in switches.items():
+        if value not in (None, True, False):
+            raise InputError(f"{name} must be True, False or None, got {value!r}")
+    options = {name: None if value is None else bool(value) for name, value in switches.items()}
+    source = open_source(path, encoding=encoding, columns=_checked_columns(columns), label=label, **options)
+    return parse_graph(source, format)
 
 
 def parse_graph(source: Source, format: str | None = None) -> Graph:
     """The graph in a file that has been read into memory."""
     if not source.data or source.data.isspace():
         raise source.error("the file is empty")
-    if source.is_numpy:
+    binary = binary_format(source)
+    if binary == "npy":
         source.notes.append("numpy array")
-        parsed = parse_numpy(source, format if format in ("matrix", "edgelist") else None)
-    else:
-        format = format or _detect_format(source)
-        source.notes.insert(0, f"format {format}")
-        if source.columns and format not in ("edgelist", *SEPARATORS):
-            source.notes.append("--columns does not apply")
-        parsed = PARSERS[format](source)
-    if not parsed.labels:
-        raise source.error("the graph has no vertices")
-    if isinstance(parsed.labels, range):
-        labels, edges = list(map(str, parsed.labels)), parsed.edges
-    else:
-        labels, position = in_order(parsed.labels)
-        edges = position[parsed.edges]
-    adjacency = adjacency_from_edges(len(labels), edges)
-    loops = int((edges[:, 0] == edges[:, 1]).sum())
-    dropped = Dropped(parsed.directions, parsed.weights, len(edges) - loops - adjacency.nnz // 2, loops)
-    return Graph(adjacency, labels, dropped, tuple(source.notes))
+        return parse_numpy(source, format if format in ("matrix", "edgelist") else None)
+    if binary == "mat":
+        source.notes.append("format mat")
+        return parse_matlab(source, format if format in ("matrix", "edgelist") else None)
+    source = from_workbook(source) if binary else source
+    guessed, format = not format, format or binary or text_format(source)
+    if guessed and format == "edgelist" and _may_be_metis(source):
+        with suppress(InputError):  # its counts and its pairing of neighbours are proof enough
+            return parse_metis(replace(source, notes=["format metis"]))
+    source.notes.insert(0, f"format {format}")
+    source.separator = source.separator or SEPARATORS.get(format)
+    if source.columns and PARSERS[format] is not _parse_table:
+        source.notes.append("`columns=...` does not apply")
+    graph = PARSERS[format](source)
+    if source.bipartite and graph.side is None:
+        return replace(graph, notes=(*graph.notes, "`bipartite=True` does not apply"))
+    return graph
 
 
-def _detect_format(source: Source) -> str:
-    named = _EXTENSIONS.get(Path(source.name.lower().removesuffix(".gz")).suffix)
-    if named in ("graphml", "gexf"):
-        return named  # XML declares its own encoding
-    start = source.utf8[:100_000]
-    if re.match(rb"\s*+<(\?xml|!|graphml[\s>]|gexf[\s>]|html[\s>])", start, re.I):
-        return "gexf" if b"<gexf" in start else "graphml"
-    if re.match(rb'\s*+(\{\s*+"[^"\n]*+"\s*+:|\[\s*+[\[{])', start):
-        raise source.error("JSON is not supported; save the graph as an edge list or GraphML")
-    if re.match(rb"\s*+(strict\s++)?(di)?graph(\s++\S++)?\s*+\{", start):
-        raise source.error("Graphviz DOT is not supported; save the graph as an edge list or GraphML")
-    found = (format for format, opening in _OPENINGS.items() if re.match(opening, start, re.I))
-    return next(found, named or "edgelist")
+def _may_be_metis(source: Source) -> bool:
+    counts = re.match(rb"(?:%.*\n)*+ *(\d{1,9})[ \t]+\d+[ \t\d]*\n", source.utf8)
+    lines = counts and source.utf8.count(b"\n", counts.end()) - source.utf8.count(b"\n%", counts.end() - 1)
+    return bool(
+        counts
+        and lines
+        and not source.columns
+        and int(counts[1]) > 3
+        and abs(int(counts[1]) - lines) < 2 + lines / 10
+    )
 
 
 def _checked_columns(columns: Sequence[int | str] | str | None) -> list[int | str] | None:

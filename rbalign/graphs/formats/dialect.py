@@ -13,11 +13,15 @@ _SAMPLE_LINES = 60
 _TWO_FIELDS = rb"[^\s,;]++[\t ,;]++[^\n].{0,500}"
 
 
-def guess_separator(source: Source) -> str:
+def split_table(source: Source) -> Table:
+    return Table(source, source.separator or _guess_separator(source))
+
+
+def _guess_separator(source: Source) -> str:
     """The separator that the first lines of data use."""
     if declared := re.match(rb'"?sep=([\t,;])', source.utf8):  # Excel's own hint
         return declared[1].decode()
-    if source.utf8.startswith((b"a,b\n", b"a,b,confidence\n", b"source,target\n")):
+    if source.utf8.startswith((b"a,b\n", b"a,b,confidence", b"source,target\n")):
         return ","  # our own headers, above labels that may hold anything
     text = _sample(source, rb"(?m)^[ \t]*+(?![#%])") or _sample(source, rb"(?m)^[ \t]*+")
     split: dict[str, dict[int, list[str]]] = {}
@@ -46,7 +50,7 @@ def guess_separator(source: Source) -> str:
         for line, row in spaced.items()
     )
     # Lone labels with spaces in them can outnumber the edges; then the file's name has a say.
-    named = re.search(r"\.[ct]sv(\.gz)?$", source.name, re.I) and len(split[best]) > 1
+    named = re.search(r"\.[ct]sv(\.gz|\.bz2|\.xz)?$", source.name, re.I) and len(split[best]) > 1
     return (
         best if (named or 2 * len(split[best]) >= lines) and 2 * plainly_spaced <= len(split[best]) else " "
     )

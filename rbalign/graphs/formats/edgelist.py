@@ -1,82 +1,124 @@
 """Edge lists: a row for each edge, and a lone label for each vertex that has none."""
 
 import re
+from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .dialect import comment_rows, guess_separator
-from .endpoints import endpoint_columns
+from ..assemble import edge_column, with_weight
+from ..graph import Graph
+from ..labels import kept_apart
+from .dialect import comment_rows, split_table
+from .doubts import check_labels, endpoint_columns, is_two_mode
 from .layout import Layout
 from .scan import Integers
-from .source import Parsed, Source
-from .table import SEPARATORS, Table, is_integer, is_number
+from .source import Source
+from .table import Table, is_integer
+from .vertices import finish
 
 _SEPARATOR_NAMES = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
+_MAX_COLUMNS = 100
+_KONECT = re.compile(rb"(?:\xef\xbb\xbf)?%\s*(a?sym|bip)\s+\w*(weight|signed|positive|posedges|dynamic)")
 
 
-def parse_edge_list(source: Source, separator: str | None = None) -> Parsed:
-    """Read an edge list, guessing the separator unless it is given."""
-    table = Table(source, separator or guess_separator(source))
-    notes_before = len(source.notes)
+def lay_out(source: Source) -> Layout:
+    """Find the rows of data in a table. Where labels are not numbers, "#tag other" among them is one."""
+    table = split_table(source)
     source.notes.append(f"separated by {_SEPARATOR_NAMES[table.separator]}")
     comments = comment_rows(table)
-    tagged = _tagged_rows(table, comments)
+    tagged = np.flatnonzero(comments & (table.widths > 1) & table.starts_with(b"#%"))
+    tagged = tagged[~np.isin(table.initials(table.first[tagged], 1), list(b"\0 \t#%"))]
     if not (table.widths[~comments] > 1).any():
         comments[tagged] = False
     layout = Layout(table, np.flatnonzero(~comments))
-    columns = endpoint_columns(layout)
-    rows = _with_hashtags(layout, comments, tagged[comments[tagged]])
-    if sorted(columns) != [0, 1] or layout.width > 2:
-        source.notes.append(f"columns {columns[0] + 1} and {columns[1] + 1}")
-
-    is_lone = table.widths[rows] == min(columns) + 1
-    lone, rows = rows[is_lone], rows[~is_lone]
-    ends = table.columns(rows, *columns)
-    labels, codes = table.labels(np.r_[ends.ravel(), table.first[lone] + min(columns)])
-    edges, lone_codes = codes[: ends.size].reshape(-1, 2), codes[ends.size :]
-
-    bare = table.initials(table.first[lone]) != 0
-    if (unsplit := _first_unsplit(table, labels, lone_codes[bare])) is not None:
-        if not separator and table.separator == "\t" and not any(" " in labels[u] for u in np.unique(edges)):
-            del source.notes[notes_before:]
-            return parse_edge_list(source, " ")  # tabs on some lines and spaces on others
-        cause = f"not separated by {_SEPARATOR_NAMES[table.separator]} like the rest; quote a lone label"
-        raise table.error(lone[bare][unsplit], cause)
-    if not len(rows) and not (labels and all(re.fullmatch(r"\w+", label) for label in labels)):
-        raise source.error(f"no edges: no line has two labels (see --format: {', '.join(SEPARATORS)}, ...)")
-    if not source.columns:
-        _check_long_rows(layout, rows, labels, edges)
-    if len(rows) > 3 and not (layout.names or layout.numbered or np.isin(edges[1:], edges[0]).any()):
-        first = f"line {table.lines[rows[0]]} read as an edge: {table.quote(rows[0])}"
-        source.notes.append(f"{first} (if it is a header, name its columns with --columns)")
-    labels, edges = _without_repeated_header(layout, columns, labels, edges)
-    return Parsed(labels, edges, weights=_count_attributes(table, rows))
-
-
-def _tagged_rows(table: Table, comments: NDArray[np.bool_]) -> Integers:
-    """The comment rows that could also be edges, as "#tag other" could."""
-    rows = np.flatnonzero(comments & (table.widths > 1) & table.starts_with(b"#%"))
-    return rows[~np.isin(table.initials(table.first[rows], 1), list(b"\0 \t#%"))]
-
-
-def _with_hashtags(layout: Layout, comments: NDArray[np.bool_], tagged: Integers) -> Integers:
-    """The data rows, with those that start with # or % if this file has such labels."""
-    table, rows = layout.table, layout.rows
-    if not len(rows):
-        return rows
-    tagged = tagged[(table.widths[tagged] == layout.width) & (tagged > layout.header_row)]
-    if len(tagged) and not layout.numbered:
+    rows = layout.rows
+    tagged = tagged[comments[tagged] & (table.widths[tagged] == layout.width) & (tagged > layout.header_row)]
+    if len(rows) and len(tagged) and not layout.numbered:
         seconds = table.initials(table.fields(rows, 1, 2)[0])
         if tagged[-1] > rows[0] or np.isin(seconds, list(b"#%")).any():
-            table.source.notes.append(f"{len(tagged):,} lines that start with # or % read as edges")
-            rows, comments[tagged] = np.union1d(rows, tagged), False
-    skipped = np.flatnonzero(comments)
-    skipped = np.union1d(skipped[skipped > rows[0]], tagged[comments[tagged]])
-    if len(skipped):
+            source.notes.append(f"{len(tagged):,} lines that start with # or % read as edges")
+            layout.rows, comments[tagged] = np.union1d(rows, tagged), False
+    comments[: min([*rows[:1], *tagged[:1]], default=len(table))] = False
+    if len(skipped := np.flatnonzero(comments)):
         first = f"the first is line {table.lines[skipped[0]]}: {table.quote(skipped[0])}"
-        table.source.notes.append(f"{len(skipped):,} comment lines skipped; {first}")
-    return rows
+        source.notes.append(f"{len(skipped):,} comment lines skipped; {first}")
+    return layout
+
+
+def parse_edge_list(layout: Layout) -> Graph:
+    """Read a table as an edge list, if it plainly is one."""
+    table, source, rows = layout.table, layout.table.source, layout.rows
+    ends = endpoint_columns(layout)
+    if sorted(ends) != [0, 1] or layout.width > 2:
+        source.notes.append(f"columns {ends[0] + 1} and {ends[1] + 1}")
+    is_lone = table.widths[rows] == min(ends) + 1
+    lone, rows = table.first[rows[is_lone]] + min(ends), rows[~is_lone]
+    fields = table.columns(rows, *ends)
+    if (missing := _missing(layout, fields)).any():
+        source.notes.append(f"{missing.sum():,} times NA, which stands for no vertex")
+        half = missing.any(axis=1)
+        lone, rows, fields = np.r_[lone, fields[half][~missing[half]]], rows[~half], fields[~half]
+    labels, codes = table.labels(np.r_[fields.ravel(), lone])
+    edges = codes[: fields.size].reshape(-1, 2)
+    bare = table.initials(lone) != 0
+    if (unsplit := _first_unsplit(table, labels, codes[fields.size :][bare])) is not None:
+        if (
+            not source.separator
+            and table.separator == "\t"
+            and not any(" " in labels[u] for u in np.unique(edges))
+        ):
+            source.separator = " "  # tabs on some lines and spaces on others
+            del source.notes[source.notes.index("separated by tabs") :]
+            return parse_edge_list(lay_out(source))
+        cause = f"not separated by {_SEPARATOR_NAMES[table.separator]} like the rest; quote a lone label"
+        raise table.error(table.row_of(lone[bare][unsplit]), cause)
+    if not len(rows) and not (labels and all(re.fullmatch(r"\w+", label) for label in labels)):
+        raise source.error("no edges: no line has two labels with a tab, comma, semicolon or space between")
+    kinds = [layout.names[column] for column in ends if column < len(layout.names)]
+    if len(kinds) == 2 and all(name in labels for name in kinds):
+        # Joining files leaves copies of the header.
+        copies = (edges == [labels.index(name) for name in kinds]).all(axis=1)
+        if copies.any() and not np.isin(edges[~copies], edges[copies][0]).any():
+            source.notes.append(f"{copies.sum():,} repeats of the header skipped")
+            layout.rows = np.setdiff1d(layout.rows, rows[copies])
+            return parse_edge_list(layout)
+    check_labels(layout, rows, labels, edges)
+    return edge_graph(source, labels, edges, _edge_columns(layout, rows, ends), kinds)
+
+
+def edge_graph(
+    source: Source, labels: list[str], edges: Integers, columns: dict[str, NDArray[Any]], kinds: list[str]
+) -> Graph:
+    """The graph of a table of edges, whose two columns of vertices have the names `kinds`, if any."""
+    kind = konect[1] if (konect := _KONECT.match(source.data)) else b""
+    columns, side = with_weight(columns, bool(kinds), len(edges), len(labels)), None
+    two_mode = source.bipartite
+    if two_mode is None:
+        two_mode = kind == b"bip" if kind else is_two_mode(source, labels, edges, kinds)
+    if two_mode:
+        second = np.bincount(edges[:, 1], minlength=len(labels)) > 0
+        first = (np.bincount(edges[:, 0], minlength=len(labels)) > 0) | ~second
+        edges = np.column_stack([first.cumsum()[edges[:, 0]], first.sum() + second.cumsum()[edges[:, 1]]]) - 1
+        left, right = kept_apart(*(list(compress(labels, mode)) for mode in (first, second)))
+        labels = left + right
+        side = np.arange(len(labels)) >= first.sum()
+        source.notes.append(f"two modes, of {first.sum():,} and {second.sum():,} vertices")
+    return finish(source, labels, edges, columns, {b"asym": True, b"sym": False}.get(kind), side=side)
+
+
+def _missing(layout: Layout, fields: Integers) -> NDArray[np.bool_]:
+    """Where R has written NA for no vertex: bare, among labels that are quoted or are numbers."""
+    table = layout.table
+    if not re.search(rb"NA\b", table.source.utf8):
+        return np.zeros(fields.shape, bool)
+    initials = table.initials(fields)
+    missing: NDArray[np.bool_] = (
+        (initials == ord("N")) & (table.initials(fields, 1) == ord("A")) & (table.lengths(fields) == 2)
+    )
+    others = initials[~missing]
+    return missing if len(others) > 4 and np.isin(others, list(b"\x000123456789")).all() else missing & False
 
 
 def _first_unsplit(table: Table, labels: list[str], lone_codes: Integers) -> int | None:
@@ -91,44 +133,18 @@ def _first_unsplit(table: Table, labels: list[str], lone_codes: Integers) -> int
     return None
 
 
-def _check_long_rows(layout: Layout, rows: Integers, labels: list[str], edges: Integers) -> None:
-    """Refuse rows whose surplus fields could be vertices, or the pieces of a label that lacks its quotes."""
-    table, width = layout.table, max(layout.width, len(layout.names))
-    long = rows[table.widths[rows] > width]
-    remarked = np.isin(table.initials(table.first[long] + 2), list(b"{#%"))
-    long = long[~remarked & ~np.isin(table.initials(table.first[long] + width), list(b"#%"))]
-    fields, owners = table.fields(long, 2)
-    words, codes = table.words(fields)
-    if not layout.numbered:
-        doubtful = np.array([not is_number(word) for word in words], bool)[codes]
-        advice = "quote labels that hold a separator, or give --columns or --format adjlist"
-    else:
-        # In an adjacency list each vertex heads one row, and the further numbers are vertices too.
-        listed = len(long) > 0 and np.bincount(edges[:, 0]).max() == 1
-        listed = listed and (table.widths[long].max() > 3 or set(words) <= set(labels))
-        doubtful = np.array([listed and is_integer(word) for word in words], bool)[codes]
-        advice = "give --format adjlist or metis for lists of neighbours, or --columns 1,2 for edges"
-    if doubtful.any():
-        row = long[owners[doubtful.argmax()]]
-        raise table.error(row, f"{table.widths[row]} fields where other lines have {width}; {advice}")
-
-
-def _without_repeated_header(
-    layout: Layout, columns: tuple[int, int], labels: list[str], edges: Integers
-) -> tuple[list[str], Integers]:
-    """Drop the copies of the header that joining files leaves, if their names occur nowhere else."""
-    names = [layout.names[column] for column in columns if column < len(layout.names)]
-    if len(names) < 2 or not all(name in labels for name in names):
-        return labels, edges
-    codes = [labels.index(name) for name in names]
-    rest = edges[(edges != codes).any(axis=1)]
-    if len(rest) == len(edges) or np.isin(rest, codes).any():
-        return labels, edges
-    layout.table.source.notes.append(f"{len(edges) - len(rest):,} repeats of the header skipped")
-    return [label for label in labels if label not in names], rest - (rest > codes[0]) - (rest > codes[1])
-
-
-def _count_attributes(table: Table, rows: Integers) -> int:
-    """How many rows carry more than two labels; a comment and networkx's empty braces do not count."""
-    thirds = table.fields(rows, 2, 3)[0]
-    return int(((table.initials(thirds) != ord("#")) & (table.initials(thirds, 1) != ord("}"))).sum())
+def _edge_columns(layout: Layout, rows: Integers, ends: tuple[int, int]) -> dict[str, NDArray[Any]]:
+    """The columns beside the ends, by name or position, and the entries of networkx's braces."""
+    table, columns = layout.table, {}
+    widths = layout.widths(rows)
+    for column in range(min(widths.max(initial=0), _MAX_COLUMNS)):
+        name = (layout.names[column : column + 1] or [str(column + 1)])[0]
+        if name and column not in ends:
+            columns[name + f" ({column + 1})" * (name in columns)] = table.values(rows, column, widths)
+    if (table.initials(table.first[rows[widths < table.widths[rows]]] + 2, 1) == ord("'")).any():
+        lines = table.source.utf8.decode().split("\n")
+        text = "\n".join([lines[line - 1] for line in table.lines[rows].tolist()])
+        for key in list(dict.fromkeys(re.findall(r"[{ ]'([\w ]+)': ", text)))[:_MAX_COLUMNS]:
+            found = re.findall(rf"(?m)^(?:.*?[{{ ]'{key}': (?:np\.\w+\()?('[^'\n]*'|[^,}})\n]*))?.*$", text)
+            columns[key] = edge_column([value.strip("'") or None for value in found])
+    return columns

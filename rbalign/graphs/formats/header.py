@@ -4,29 +4,21 @@ import re
 from collections import defaultdict
 
 # Words that mark the first and the second end, alone or beside a noun: "source", "to_id", "TargetNode".
-_ENDS = [
-    ("source", "target"),
-    ("source", "destination"),
-    ("source", "dest"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("src", "tgt"),
-    ("src", "trg"),
-    ("from", "to"),
-    ("origin", "destination"),
-    ("origin", "dest"),
-    ("sender", "receiver"),
-    ("sender", "recipient"),
-    ("parent", "child"),
-    ("bait", "prey"),
-    ("ego", "alter"),
-]
+_ENDS = re.findall(
+    r"(\w+)/(\w+)",
+    "source/target source/destination source/dest src/dst src/dest src/tgt src/trg from/to "
+    "origin/destination origin/dest sender/receiver sender/recipient parent/child bait/prey ego/alter "
+    "pre/post citing/cited follower/followee caller/callee",
+)
 # Marks that ordinary labels bear too, and so count only beside one of the nouns: "node1", "Protein B".
 _SUFFIXES = [("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"), ("start", "end"), ("head", "tail")]
 _NOUNS = re.compile(
     r"\b(node|vertex|id|name|label|protein|gene|interactor|symbol|author|user|person|actor|character|item"
     r"|city|station|col|column)\b"
 )
+# The two kinds of vertex in two-mode data.
+_AGENTS = r"(user|customer|author|actor|person|member|student|voter|plant|host|drug)"
+_THINGS = r"(item|product|movie|film|paper|book|song|artist|group|event|course|pollinator|parasite|disease)"
 #: Headers only in files where no label is a single letter.
 LETTER_PAIRS = {("a", "b"), ("u", "v"), ("i", "j"), ("x", "y")}
 
@@ -49,12 +41,18 @@ def endpoint_pairs(names: list[str]) -> list[tuple[int, int]]:
         rest = " ".join(around).strip()
         has_noun = _NOUNS.search(rest)
         for first, second in (_ENDS if has_noun or not rest else []) + (_SUFFIXES if has_noun else []):
-            if first in marks and second in marks:
+            if first in marks and second in marks and not (first in "1a" and marks.keys() & set("34c")):
                 pairs[marks[first], marks[second]] = len(rest)
     plain = [pair for pair, rest in pairs.items() if rest == 0]
     return plain or sorted(pairs)
 
 
+def names_two_modes(names: list[str]) -> bool:
+    """Whether two columns are named for two kinds of vertex, such as userId and movieId."""
+    kinds = [re.sub(r"s?[ _.]?(id|name)?$", "", name[:80].lower()) for name in names]
+    return any(re.fullmatch(f"{_AGENTS},{_THINGS}", ",".join(pair)) for pair in (kinds, kinds[::-1]))
+
+
 def stem(name: str) -> str:
     """A name with its last mark blurred: node1 and node2 are no header if node3 is a label."""
-    return re.sub(r"[a-z]$", "a", re.sub(r"\d+$", "0", name[:80].lower()))
+    return re.sub(r"[a-z]$", "a", re.sub(r"\d+", "0", name[:80].lower()))

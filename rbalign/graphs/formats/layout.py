@@ -5,42 +5,55 @@ from functools import cached_property
 
 import numpy as np
 
-from .header import LETTER_PAIRS, endpoint_pairs, stem
+from .header import LETTER_PAIRS, endpoint_pairs, names_two_modes, stem
 from .scan import Integers
 from .table import Table, is_integer, is_number
 
 _TOP_ROWS = 30  # titles and the header are among these
-_SAMPLE_ROWS = 2000
+_SAMPLE_ROWS = 20_000
 _SAMPLE_COLUMNS = 12
-NARROW = 4  # two ends, a weight and a time
 
 
 class Layout:
     """The rows of a table that hold data, their usual width, and the names of its columns."""
 
     def __init__(self, table: Table, rows: Integers) -> None:
-        self.table, self.rows = table, rows
+        self.table, self.rows, self.all_rows = table, rows, rows
         self.names: list[str] = []
         self.header_row = -1
         wide = rows[table.widths[rows] > 1]
         self._body = wide[min(_TOP_ROWS, len(wide) // 2) :]
-        self.width = int(np.bincount(table.widths[self._body]).argmax()) if len(wide) else 2
-        self._refuse_matrix(wide)
-        self._take_header()
+        self.sampled = self._body[:: len(self._body) // _SAMPLE_ROWS + 1]
+        self.width = max(int(np.bincount(self.widths(self.sampled), minlength=1).argmax()), 2)
+        self.sample = self._values()  #: the values in each column
+        if table.source.header is not False:
+            self._find_header()
         self._skip_titles()
+        # A header that the caller orders may have been skipped already, for its shape.
+        if (
+            table.source.header
+            and not self.names
+            and len(self.rows)
+            and (self.rows[0] == rows[0] or not self._is_data(self.rows[0]))
+        ):
+            self._take_header(0)
+        wide = self.rows[table.widths[self.rows] > 1]
+        self.sampled = wide[:: len(wide) // _SAMPLE_ROWS + 1]
+        self.sample = self._values()
 
-    @cached_property
-    def sample(self) -> list[set[str]]:
-        """The values in each column, from rows that are surely below the titles."""
-        return self.values(self._body)
+    def widths(self, rows: Integers) -> Integers:
+        """How many fields these rows have before networkx's braces or a comment."""
+        table, widths = self.table, self.table.widths[rows]
+        for column in (3, 2) if table.separator == " " else ():
+            long = np.flatnonzero(widths > column)
+            widths[long[np.isin(table.initials(table.first[rows[long]] + column), list(b"{#%"))]] = column
+        return widths
 
-    def values(self, rows: Integers) -> list[set[str]]:
-        """The values in each column, from a sample spread over these rows."""
-        rows = rows[:: len(rows) // _SAMPLE_ROWS + 1]
-        return [
-            set(self.table.words(self.table.fields(rows, column, column + 1)[0])[0]) - {""}
-            for column in range(min(self.width, _SAMPLE_COLUMNS))
-        ]
+    def _values(self) -> list[set[str]]:
+        fields = (
+            self.table.fields(self.sampled, k, k + 1)[0] for k in range(min(self.width, _SAMPLE_COLUMNS))
+        )
+        return [set(self.table.words(column)[0]) - {""} for column in fields]
 
     @cached_property
     def numbered(self) -> bool:
@@ -48,56 +61,45 @@ class Layout:
         labels = self.sample[0] | self.sample[1]
         return bool(labels) and all(re.fullmatch("0|[1-9][0-9]*", label) for label in labels)
 
-    def _recurs(self, word: str, row: int) -> bool:
+    def recurs(self, word: str, row: int) -> bool:
         """Whether `word` stands again below `row`, as most labels do and no title does."""
         text, literal = self.table.source.utf8, re.escape(word[:200].encode())
         lines_above = re.match(rb"(?:.*\n){%d}" % self.table.lines[row], text)
         alone = re.compile(literal + rb'(?![^\s,;"])(?<![^\s,;"]' + literal + b")")
         return bool(word and lines_above and alone.search(text, lines_above.end()))
 
-    def _refuse_matrix(self, wide: Integers) -> None:
-        if self.table.source.columns or self.width < 3 or len(wide) - self.width not in (-1, 0, 1):
-            return
-        top = [self.table.row(row, 30) for row in wide[:30]]
-        cells = {cell for row in top[1:] for cell in row[1:]}
-        square = len(wide) == self.width and all(is_number(cell) for row in top for cell in row)
-        mirrored = square and top == [list(column) for column in zip(*top, strict=False)]
-        side = [row[0] for row in top[1:]]
-        labelled = side in (top[0][1:], top[0][: len(side)])
-        binary = all(re.fullmatch(r"[01](\.0*(e\+00)?)?", cell) for cell in cells)
-        headed = len(wide) == self.width + 1 and binary and {row[0] for row in top[1:]} <= cells
-        if all(map(is_number, cells)) and (
-            labelled or mirrored or headed or (square and (binary or self.width > NARROW))
-        ):
-            raise self.table.source.error(
-                "a square table of numbers: give --format matrix if it is an adjacency matrix, "
-                "or --columns 1,2 if it lists edges"
-            )
+    def _is_data(self, row: int) -> bool:
+        words = self.table.row(row, 2)
+        return all(map(is_integer, words)) or any(not is_number(w) and self.recurs(w, row) for w in words)
 
-    def _take_header(self) -> None:
-        """Look for a header down to the first row that is surely data."""
+    def _find_header(self) -> None:
+        """Look for familiar names, down to the first row that is surely data."""
         table = self.table
         for i, row in enumerate(self.rows[:_TOP_ROWS]):
             words = table.row(row)
-            indexed = words[0] == "" and len(words) > 2 and self.counts_rows(self.rows[i + 1 :])
+            indexed = words[0] == "" and len(words) > 2 and (i == 0 or self.counts_rows(self.rows[i + 1 :]))
             if indexed or self._is_header(words, row):
-                self._skip(i, "title")
-                self.names, self.header_row, self.rows = words, row, self.rows[1:]
-                table.source.notes.append(f"header on line {table.lines[row]}")
-                if len(words) == self.width - 1 and self.counts_rows(self.rows):
-                    self.names = ["", *words]  # R writes no name above its row numbers
-                return
-            if len(words) == self.width and (
-                all(map(is_integer, words[:2]))
-                or any(not is_number(word) and self._recurs(word, row) for word in words[:2])
-            ):
+                return self._take_header(i)
+            if len(words) >= self.width and self._is_data(row):
                 break
         if len(self.rows) and self.rows[0] > 0:  # a header can be the last comment, as in SNAP and BioGRID
             words = table.row(self.rows[0] - 1)
             words[0] = words[0].lstrip("#% ")
             words = words if words[0] else words[1:]
+            words = words if len(words) == self.width else " ".join(words).split()
             if len(words) == self.width and self._is_header(words, self.rows[0] - 1):
                 self.names, self.header_row = words, self.rows[0] - 1
+                table.source.notes.append(f"header on line {table.lines[self.header_row]}")
+
+    def _take_header(self, titles: int) -> None:
+        self._skip(titles)
+        self.header_row, self.rows = self.rows[0], self.rows[1:]
+        self.names = self.table.row(self.header_row)
+        self.table.source.notes.append(
+            f"header on line {self.table.lines[self.header_row]}: {self.table.quote(self.header_row)}"
+        )
+        if len(self.names) == self.width - 1 and self.counts_rows(self.rows):
+            self.names.insert(0, "")  # R writes no name above its row numbers
 
     def _is_header(self, words: list[str], row: int) -> bool:
         """Whether these words name the two ends, and are not themselves labels like those below."""
@@ -105,28 +107,32 @@ class Layout:
         if wanted:
             return wanted <= {word.casefold() for word in words}
         lettered = tuple(word.lower() for word in words[:2]) in LETTER_PAIRS and len(self.rows) > 3
-        if not (pairs := endpoint_pairs(words) or [(0, 1)] * lettered):
+        if not (pairs := endpoint_pairs(words) or [(0, 1)] * (lettered or names_two_modes(words[:2]))):
             return False
         if len(words) > self.width and pairs[0] != (0, 1) and self.table.separator == " ":
             return False  # a sentence with "from" and "to" in it
         first, second = (words[column] for column in pairs[0])
         if stem(first) != stem(second):
-            return True
+            return not (names_two_modes([first, second]) and self._is_data(row))
         others = set().union(*self.sample[:2]) - {first, second}
         if any(stem(label) == stem(first) for label in others):
             return False
-        return len(self.rows) > 1 and not (self._recurs(first, row) or self._recurs(second, row))
+        return len(self.rows) > 1 and not (self.recurs(first, row) or self.recurs(second, row))
 
     def _skip_titles(self) -> None:
         count = 0
         while count < min(_TOP_ROWS, len(self.rows) - 1) and self._is_title(self.rows[count]):
             count += 1
-        self._skip(count, "title or header")
+        last = self.table.row(self.rows[count - 1]) if count else []
+        if len(last) == self.width and not self.names:
+            self._take_header(count - 1)
+        else:
+            self._skip(count)
 
-    def _skip(self, count: int, what: str) -> None:
+    def _skip(self, count: int) -> None:
         for row in self.rows[:count]:
-            line = self.table.lines[row]
-            self.table.source.notes.append(f"line {line} skipped as a {what}: {self.table.quote(row)}")
+            what = "header of counts" if all(map(is_integer, self.table.row(row))) else "title"
+            self.table.source.notes.append(f"{what} on line {self.table.lines[row]}: {self.table.quote(row)}")
         self.rows = self.rows[count:]
 
     def _is_title(self, row: int) -> bool:
@@ -136,9 +142,17 @@ class Layout:
             return False
         if words[0].startswith("sep="):
             return True
+        if table.source.header is False and (len(words) == self.width or is_integer(words[0])):
+            return False
         if all(map(is_integer, words)):
-            return self._counts_edges(words, row)
-        if is_number(words[0]) or any(not is_number(word) and self._recurs(word, row) for word in words[:2]):
+            return self._holds_counts(list(map(int, words)), row)
+        if (
+            len(words) == self.width > 2
+            and any(map(is_number, words[2:]))
+            and all(w and is_number(w) for w in words[2:])
+        ):
+            return False
+        if is_number(words[0]) or any(not is_number(word) and self.recurs(word, row) for word in words[:2]):
             return False
         if len(words) == 1:
             spaced_labels = any(" " in label for label in self.sample[0] | self.sample[1])
@@ -146,27 +160,46 @@ class Layout:
             quoted = table.initials(table.first[[row]])[0] == 0
             return not quoted and (self.numbered or (" " in words[0] and (set_apart or not spaced_labels)))
         if self.numbered:
-            if len(words) != self.width or not is_number(words[1]):
+            if len(words) != self.width or not is_number(words[1]) or table.source.header:
                 return True
-            if len(self._body) >= _TOP_ROWS:
-                raise table.error(row, "a title or an edge? Put # before a title, or a header above an edge")
+            if len(self._body) >= _TOP_ROWS and table.source.header is None and words[0] != "NA":
+                raise table.error(row, "a title or an edge? Give `header=True` or `header=False`")
             return False
         sentence = table.separator == " " and len(words) > self.width and not is_number(words[-1])
         if sentence and not words[2].startswith(("{", "#")):
-            return len(words) > self.width + 1 or not self._recurs(words[2], row)
+            return len(words) > self.width + 1 or not self.recurs(words[2], row)
         return any(
             values and all(map(is_number, values)) and not is_number(word) and not re.search(r"[\d#]", word)
             for word, values in zip(words[2:], self.sample[2:], strict=False)
         )
 
-    def _counts_edges(self, words: list[str], row: int) -> bool:
-        """Whether this is a first line "n m": m rows follow, and m is too large to be a vertex."""
-        follow = len(self.rows) - 1
-        counts = row == self.rows[0] and len(words) in (2, 3) and int(words[-1]) == follow >= 10
-        if not counts or not self.numbered or len(set(words[:-1])) > 1:
+    def _holds_counts(self, counts: list[int], row: int) -> bool:
+        """Whether this leading row gives the number of vertices, of edges, or both. If it may, ask."""
+        table, below = self.table, self.rows[self.rows > row]
+        m = int((table.widths[below] > 1).sum())
+        if (
+            m < 10
+            or len(counts) > 3
+            or len(set(counts[:-1])) > 1
+            or (len(counts) > 1 and row != self.rows[0])
+        ):
             return False
-        largest = max(len(label) < 19 and int(label) for label in self.sample[0] | self.sample[1])
-        return largest <= int(words[0]) and (len(words) > self.width or follow > int(words[0]) + 1)
+        if m not in (counts[-1], 2 * counts[-1]) and (len(counts) > 1 or len(below) > m + 1):
+            return False
+        largest = (
+            max(len(word) < 19 and int(word) for word in self.sample[0] | self.sample[1])
+            if self.numbered
+            else 0
+        )
+        if counts[0] < largest or (
+            len(counts) == 1 and counts[0] not in (m, largest + 1) and self.numbered and counts[0] > largest
+        ):
+            return False
+        if table.source.header or not self.numbered or len(counts) > self.width or counts[-1] > largest + 1:
+            return True
+        if len(counts) == 1 and counts[0] == largest:
+            return False  # as a lone label it changes nothing
+        raise table.error(row, "counts or labels? Give `header=True` to skip this line, or `header=False`")
 
     def counts_rows(self, rows: Integers) -> bool:
         """Whether the first column numbers the rows."""

@@ -1,129 +1,180 @@
-"""GraphML, GEXF and GML. Only vertices and edges are read, so no attribute can make a file unreadable."""
+"""GraphML, GEXF, GML, node-link JSON and graph6, read by networkx.
 
-import html
+networkx refuses much that other programs write, and overlooks nested graphs, so each file is tidied first.
+"""
+
+import io
+import json
 import re
-from xml.parsers import expat
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
 
-import numpy as np
+import networkx as nx
 
-from ...errors import InputError
-from ..labels import distinct_names
-from .source import Parsed, Source
+from ..from_networkx import from_networkx
+from ..graph import Graph
+from .source import Source
 from .table import shown
+from .vertices import adopt, as_names
+
+_NAMESPACES = {"graphml": "http://graphml.graphdrawing.org/xmlns", "gexf": "http://www.gexf.net/1.2draft"}
+_GML_PAIR = re.compile(r'#.*|([A-Za-z_][\w.]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)')
 
 
-def parse_xml(source: Source) -> Parsed:
-    """Read GraphML or GEXF. Both have ``<node id>`` and ``<edge source target>``; the ids are the labels."""
-    # Expat follows the document's own declaration, unless the user names an encoding.
-    parser = expat.ParserCreate("utf-8" if source.encoding else None)
-    parsed = Parsed([], np.empty((0, 2), np.int64))
-    index: dict[str, int] = {}
-    ends: list[int] = []
-    weight_keys = set()
-    direction, prefix = "undirected", ""
-
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal direction
-        if tag == "edge":
-            ends.extend((vertex(attributes, "source"), vertex(attributes, "target")))
-            own = attributes.get("directed") or attributes.get("type") or direction
-            parsed.directions += own in ("true", "directed")
-            parsed.weights += "weight" in attributes
-        elif tag == "node":
-            vertex(attributes, "id")
-        elif tag == "data":
-            parsed.weights += attributes.get("key") in weight_keys
-        elif tag == "key":
-            if attributes.get("for") == "edge" and attributes.get("attr.name", "").lower() == "weight":
-                weight_keys.add(attributes.get("id"))
-        elif tag == "graph":
-            direction = attributes.get("edgedefault") or attributes.get("defaultedgetype") or "undirected"
-        elif tag == "hyperedge":
-            raise source.error("hyperedges are not supported", parser.CurrentLineNumber)
-        elif ":" in tag and tag.partition(":")[0] == prefix:
-            start(tag.partition(":")[2], attributes)
-
-    def vertex(attributes: dict[str, str], name: str) -> int:
-        if not (label := attributes.get(name)):
-            raise source.error(f"the attribute {name} is missing or empty", parser.CurrentLineNumber)
-        return index.setdefault(label, len(index))
-
-    def start_root(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal prefix
-        prefix, _, name = tag.rpartition(":")
-        if name not in ("graphml", "gexf"):
-            raise source.error(f"expected <graphml> or <gexf>, found {shown(tag)}", parser.CurrentLineNumber)
-        parser.StartElementHandler = start
-
-    def refuse_entity(*_: object) -> None:
-        raise source.error("XML entity declarations are not allowed", parser.CurrentLineNumber)
-
-    parser.StartElementHandler, parser.EntityDeclHandler = start_root, refuse_entity
-    try:
-        parser.Parse(source.utf8 if source.encoding else source.data.lstrip(b" \t\r\n"), True)
-    except expat.ExpatError as error:
-        hint = " (if the encoding is not the declared one, give --encoding)" * (not source.data.isascii())
-        raise source.error(f"bad XML: {expat.ErrorString(error.code)}{hint}", error.lineno) from None
-    except InputError:
-        raise
-    except (LookupError, ValueError) as error:
-        raise source.error(f"{error}; give --encoding") from None
-    parsed.labels, parsed.edges = list(index), np.array(ends, np.int64).reshape(-1, 2)
-    return parsed
+def parse_xml(source: Source) -> Graph:
+    """Read GraphML or GEXF."""
+    if b"<!ENTITY" in source.data.replace(b"\0", b""):
+        raise source.error("XML entity declarations are not allowed")
+    with source.library("XML" if source.data.isascii() else "XML (does it need an `encoding=...`?)"):
+        root = fromstring(source.utf8.decode().lstrip() if source.encoding else source.data.lstrip())
+    for element in root.iter():
+        if "yworks" not in element.tag:
+            element.tag = element.tag.rpartition("}")[2]
+    if root.tag not in _NAMESPACES:
+        raise source.error(f"expected <graphml> or <gexf>, found {shown(root.tag)}")
+    if len(graphs := root.findall("graph")) != 1:
+        raise source.error(f"holds {len(graphs)} graphs; a file must hold exactly one")
+    if root.find(".//hyperedge") is not None:
+        raise source.error("hyperedges are not supported")
+    typed = _loosen_types(root)
+    _flatten(source, graphs[0], grouped=root.tag == "gexf")
+    root.attrib = {"xmlns": _NAMESPACES[root.tag]}
+    with source.library(root.tag):
+        graph = (nx.read_gexf if root.tag == "gexf" else nx.read_graphml)(io.BytesIO(tostring(root)))
+    for *_, record in graph.edges(data=True):
+        record.update(graph.graph["edge_default"] | record)
+    for _, record in graph.nodes(data=True):
+        record.update(graph.graph.get("node_default", {}) | record)
+        record.update({name: _typed(record[name]) for name in typed & record.keys()})
+    return _named(source, graph)
 
 
-# A key with its value, which may open a list; the end of a list; a comment; or anything else, an error.
-_GML_ITEM = re.compile(r'([A-Za-z_][\w.]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)|(\])|#.*|(\S)')
+def _loosen_types(root: Element) -> set[str]:
+    """Declare all attributes text, so that no value makes the file unreadable; return those that were not."""
+    typed, known = set(), {"weight"} if root.tag == "gexf" else set()
+    for key in [*root.iter("key"), *root.iter("attribute")]:
+        name, kind = ("attr.name", "attr.type") if key.tag == "key" else ("title", "type")
+        key.attrib.setdefault(name, key.get("id", ""))
+        typed |= {key.attrib[name]} if key.get(kind, "string") != "string" else set()
+        known.add(key.get("id", ""))
+        key.set(kind, "string")
+    for element in root.iter():
+        element.attrib = {k: v for k, v in element.items() if k not in ("start", "end", "mode")}
+        undeclared = (
+            element.tag in ("data", "attvalue") and element.get("key", element.get("for")) not in known
+        )
+        if undeclared or element.tag in ("spells", "port") or (element.tag == "default" and not element.text):
+            element.tag = "ignored"
+    return typed
 
 
-def parse_gml(source: Source) -> Parsed:
+def _flatten(source: Source, graph: Element, grouped: bool) -> None:
+    """Bring nested nodes and edges to the top. Among directed edges, an undirected one leads both ways."""
+    nodes, edges = list(graph.iter("node")), list(graph.iter("edge"))
+    if not all([node.get("id") for node in nodes] + [e.get("source") and e.get("target") for e in edges]):
+        raise source.error("a node needs an id, and an edge a source and a target")
+    own, default = ("type", "defaultedgetype") if grouped else ("directed", "edgedefault")
+    one_way = [edge.attrib.pop(own, graph.get(default)) in ("true", "directed") for edge in edges]
+    graph.set(default, "directed" if any(one_way) else "undirected")
+    for element in nodes + edges:
+        element[:] = [child for child in element if child.tag in ("data", "attvalues")]
+        element.attrib.pop("yfiles.foldertype" if element.tag == "node" else "id", None)
+    for edge, is_arc in zip(edges[:], one_way, strict=True) if any(one_way) else ():
+        if not is_arc and edge.get("source") != edge.get("target"):
+            edges.append(copy(edge))
+            edges[-1].attrib = edge.attrib | {
+                "source": edge.attrib["target"],
+                "target": edge.attrib["source"],
+            }
+    graph[:] = graph.findall("attributes")
+    for tag, elements in ("nodes", nodes), ("edges", edges):
+        (SubElement(graph, tag) if grouped else graph).extend(elements)
+
+
+def _typed(text: Any) -> Any:
+    with suppress(ValueError, AttributeError):
+        return None if text.lower() in ("", "nan") else json.loads(text.lower())
+    return text
+
+
+def parse_gml(source: Source) -> Graph:
     """Read GML. A vertex is known by its label or name, or else by its id."""
-    text = source.utf8.decode()
-    names: dict[str, str] = {}
-    ends: list[str] = []
-    record: dict[str, str] = {}
-    path: list[str] = []
-    graphs = weights = 0
-    directed = False
 
-    def error(cause: str) -> InputError:
-        return source.error(cause, text.count("\n", 0, item.start()) + 1)
+    def tidy(pair: re.Match[str]) -> str:
+        key, value = pair.groups()
+        if not key or value == "[":
+            return pair[0] + " multigraph 1 " * (key == "graph")  # or a repeated edge is an error
+        if re.fullmatch(r"-?\d+[eE][+-]?\d+", value):
+            value = value.lower().replace("e", ".0e")  # or 1e-05 is read as 1
+        elif not re.fullmatch(r"0|-?[1-9]\d*|-?\d*\.\d+([eE][+-]?\d+)?", value.strip('"' * (key in ends))):
+            value = '"' + re.sub(r"[^ -~]", lambda odd: f"&#{ord(odd[0])};", value.strip('"')) + '"'
+        elif key in ends:
+            value = value.strip('"')
+        return f"{key.lstrip('_').replace('.', '_')} {value}"
 
-    for item in _GML_ITEM.finditer(text):
-        key, value, close, stray = item.groups()
-        if value == "[":
-            path.append(key)
-            if len(path) == 2:
-                record = {}
-            elif path == ["graph"] and (graphs := graphs + 1) > 1:
-                raise error("a second graph; save each in a file of its own")
-        elif value:
-            if len(path) == 2:
-                record[key] = value.strip('"')
-            elif key == "directed":
-                directed = value == "1"
-        elif stray or (close and not path):
-            raise error(f"bad GML at {shown(text[item.start() : item.start() + 30])}")
-        elif close and (kind := path.pop()) and len(path) == 1 and path[0] == "graph":
-            if kind == "edge":
-                if "source" not in record or "target" not in record:
-                    raise error("an edge needs a source and a target")
-                ends += record["source"], record["target"]
-                weights += "weight" in record or "value" in record
-            elif kind == "node":
-                if not record.get("id") or record["id"] in names:
-                    raise error("a node needs an id of its own")
-                names[record["id"]] = _unescape(record.get("label") or record.get("name", ""))
-    if path or not graphs:
-        raise source.error("GML needs a complete graph [ ... ]; is the file cut short?")
-    index = {key: u for u, key in enumerate(names)}
-    try:
-        edges = np.fromiter(map(index.__getitem__, ends), np.int64, len(ends)).reshape(-1, 2)
-    except KeyError as missing:
-        raise source.error(f"an edge ends at {shown(missing.args[0])}, the id of no node") from None
-    return Parsed(distinct_names(list(names.values()), list(names)), edges, len(edges) * directed, weights)
+    ends = "id", "source", "target"
+    with source.library("GML"):
+        graph = nx.parse_gml(_GML_PAIR.sub(tidy, source.utf8.decode()), label="id")
+    for *_, record in graph.edges(data=True):
+        if "value" in record:
+            record.setdefault("weight", record["value"])
+    names = [
+        str(record.get("label") or record.get("name", record.get("label", "")))
+        for record in graph.nodes.values()
+    ]
+    with source.library("GML"):
+        found = adopt(source, from_networkx(graph), names)
+    # networkx numbers the nodes afresh and keeps their own numbers as labels, so such ids mean nothing.
+    return found if set(found.labels).isdisjoint(found.ids or ()) else replace(found, ids=None)
 
 
-def _unescape(label: str) -> str:
-    # html.unescape alone would also take the "&not" out of "this&nothing".
-    return re.sub(r"&#?\w{1,10};", lambda entity: html.unescape(entity[0]), label) if "&" in label else label
+def parse_json(source: Source) -> Graph:
+    """Read node-link JSON, whose links may hold the nodes' ids, names or positions."""
+    with source.library("node-link JSON"):
+        data = json.loads(source.utf8)
+        if not isinstance(data, dict) or "nodes" not in data or not data.keys() & {"links", "edges"}:
+            raise source.error(
+                'JSON, but with no lists "nodes" and "links"; save it as an edge list or GraphML'
+            )
+        nodes = [node if isinstance(node, dict) else {"id": node} for node in data["nodes"]]
+        links = data["links" if "links" in data else "edges"]
+        links = [link | {"source": str(link["source"]), "target": str(link["target"])} for link in links]
+        ends = {link[end] for link in links for end in ("source", "target")}
+        choices = [[str(node[key]) for node in nodes if key in node] for key in ("id", "key", "name")]
+        choices.append(list(map(str, range(len(nodes)))))
+        if not (fitting := [ids for ids in choices if len(set(ids)) == len(nodes) and ends <= set(ids)]):
+            raise source.error("each node needs an id of its own, and each link must end at two of them")
+        nodes = [
+            ({"name": node["id"]} if str(node.get("id", k)) != k else {}) | node | {"id": k}
+            for node, k in zip(nodes, fitting[0], strict=True)
+        ]
+        graph = nx.node_link_graph(
+            {"nodes": nodes, "edges": links, "directed": data.get("directed")}, key=None, edges="edges"
+        )
+    return _named(source, graph)
+
+
+def parse_graph6(source: Source) -> Graph:
+    """Read graph6 or sparse6. Vertices are named by their numbers, from 0."""
+    if len(lines := re.sub(rb"^>>\w+<<", b"", source.utf8).split()) != 1:
+        raise source.error(f"holds {len(lines):,} lines of graph6; save each graph in a file of its own")
+    with source.library("graph6"):
+        source.check_declared(nx.graph6.data_to_n([byte - 63 for byte in lines[0].lstrip(b":")[:8]])[0])
+        graph = (nx.from_sparse6_bytes if lines[0].startswith(b":") else nx.from_graph6_bytes)(lines[0])
+    return _named(source, graph)
+
+
+def _named(source: Source, graph: Any) -> Graph:
+    """The graph under its vertices' names. An attribute that mostly repeats is a class, and names nothing."""
+    with source.library("a graph"):
+        found = from_networkx(graph)
+    for key in sorted(found.attributes, key=str.lower, reverse=True):
+        if key.lower() in ("name", "label") and not source.label:
+            names = as_names(found.attributes[key])
+            if 2 * len(set(names) - {""}) > len(names):
+                source.notes.append(f"vertices named by the attribute {key!r}")
+                return adopt(source, found, names)
+    return adopt(source, found)

@@ -1,130 +1,198 @@
-"""Matrices: Matrix Market, a square table of numbers, and numpy's .npy and .npz."""
+"""Matrices: Matrix Market, MATLAB, numpy's .npy and .npz, and a table of numbers."""
 
 import io
 import math
 import re
-import zipfile
+import zlib
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
-from scipy.sparse import issparse, load_npz
 
-from ...errors import InputError
-from ..labels import distinct_names
-from .dialect import comment_rows, guess_separator
-from .source import Parsed, Source
-from .table import Table, is_number
+from ..assemble import edge_column
+from ..from_matrix import from_matrix, from_two_mode_matrix
+from ..graph import Graph
+from ..labels import distinct_names, identities, kept_apart
+from .dialect import comment_rows, split_table
+from .edgelist import edge_graph
+from .source import Source
+from .table import is_number
+from .vertices import adopt
 
 
-def parse_matrix_market(source: Source) -> Parsed:
+def parse_matrix_market(source: Source) -> Graph:
     """Read Matrix Market. Vertices are named by their numbers, from 1."""
-    banner = re.match(rb"\s*%+MatrixMarket[ \t]+matrix[ \t]+(coordinate|array)(.*)", source.utf8, re.I)
-    if not banner:
-        raise source.error(
-            "expected %%MatrixMarket matrix coordinate (or array) on the first line; see --format"
-        )
-    kind = banner[2].lower().split()
-    table = Table(source, " ")
-    rows = np.flatnonzero(~comment_rows(table))
-    if not len(rows):
-        raise source.error("the line with the matrix's size is missing")
-    sparse, general = banner[1].lower() == b"coordinate", b"general" in kind
-    sizes = table.integers(table.columns(rows[:1], *range(2 + sparse)), 0, 10**18, "a size")[0].tolist()
-    n, skew, entries = _side(source, sizes[:2]), b"skew-symmetric" in kind, rows[1:]
-    expected = sizes[2] if sparse else n * n if general else n * (n + 1 - 2 * skew) // 2
-    if len(entries) != expected:
-        raise table.error(rows[0], f"declares {expected:,} entries, but {len(entries):,} follow")
-    if sparse:
-        edges = table.integers(table.columns(entries, 0, 1), 1, n) - 1
-    else:  # column after column, and only the lower triangle if the matrix is symmetric
-        edges = np.column_stack(np.divmod(np.arange(n * n), n) if general else np.triu_indices(n, skew))
-    if b"pattern" in kind:
-        return _from_entries(range(1, n + 1), edges, 0, general)
-    values = table.numbers(table.columns(entries, *range(2 * sparse, 2 * sparse + 1 + (b"complex" in kind))))
-    present = values.any(axis=1)
-    return _from_entries(range(1, n + 1), edges[present], _count_weights(values[present, 0]), general)
+    from scipy.io import mminfo, mmread
+
+    banner, _, body = source.utf8.lstrip().lstrip(b"%").lower().partition(b"\n")
+    # scipy stops reading a number at Fortran's exponent, at a decimal comma, and at an integer's point.
+    body = re.sub(rb"%.*", b"", body).translate(bytes.maketrans(b"d,", b"e."))
+    text = (
+        b"%%" + banner.replace(b"matrixmarket", b"MatrixMarket").replace(b"integer", b"real") + b"\n" + body
+    )
+    with source.library("Matrix Market"):
+        height, width, entries, storage, field, symmetry = mminfo(io.BytesIO(text))
+        source.check_declared(max(height, width))
+        if entries > len(text) or not height * width:
+            raise source.error(f"declares {entries:,} entries, which the file does not hold")
+        if storage == "array" and symmetry != "general":  # scipy writes a surplus past the end of its array
+            triangle = height * (height + 1 - 2 * (symmetry == "skew-symmetric")) // 2
+            if height != width or len(body.split()) != 2 + triangle * (1 + (field == "complex")):
+                raise source.error(f"a {symmetry} array must be square, and list one triangle")
+        return _matrix_graph(source, mmread(io.BytesIO(text), spmatrix=False), 1)
 
 
-def parse_matrix_table(source: Source) -> Parsed:
-    """Read a square table of numbers, with or without labels above and beside it."""
-    table = Table(source, guess_separator(source))
+def parse_matlab(source: Source, shape: str | None = None) -> Graph:
+    """Read the one matrix, or the one square matrix, of a MATLAB file. Vertices are numbered from 1."""
+    from scipy.io import loadmat
+
+    at, size = 128, 0
+    with source.library("a MATLAB file"):
+        while at < len(source.data):  # scipy unpacks each variable whole, so measure them first
+            kind, length = np.frombuffer(
+                source.data, "<u4" if source.data[126] == 73 else ">u4", 2, at
+            ).tolist()
+            at, end, unpacker = at + 8, at + 8 + length, zlib.decompressobj()
+            for start in range(at, min(end, len(source.data)), 2**14) if kind == 15 else ():
+                size += len(unpacker.decompress(source.data[start : min(start + 2**14, end)]))
+                source.check_unpacked(size)
+            at = end
+        found = loadmat(io.BytesIO(source.data), simplify_cells=True, spmatrix=False)
+        found |= found["Problem"] if isinstance(found.get("Problem"), dict) else {}  # as in SuiteSparse
+        matrices = {name: value for name, value in found.items() if getattr(value, "ndim", 0) == 2}
+        names = [name for name, value in matrices.items() if len(set(value.shape)) == 1] or list(matrices)
+        if len(names) != 1:
+            raise source.error(f"expected one matrix, found {names}; save the graph in a file of its own")
+        source.notes.append(f"variable {names[0]}")
+        return _array_graph(source, matrices[names[0]], shape, 1)
+
+
+def parse_matrix_table(source: Source) -> Graph:
+    """Read a table of numbers, with or without labels above and beside it."""
+    table = split_table(source)
     rows = np.flatnonzero(~comment_rows(table))
     if not len(rows):
         raise source.error("the file is empty")
-    top, width = table.row(rows[0], len(rows) + 1), int(table.widths[rows].max())
-    headed = not top[0] or not all(map(is_number, top)) or len(rows) == width + 1
+    rows = rows[(table.widths[rows] > 1).argmax() :]  # below any titles
+    top, width = table.row(rows[0], len(source.utf8)), int(table.widths[rows].max())
+    headed = (
+        not top[0] or not all(map(is_number, top[1:])) or (len(rows) == width + 1 and not source.bipartite)
+    )
+    headed = headed if source.header is None else source.header
     body = rows[headed:]
-    n = len(body)
-    beside = int(headed and (width == n + 1 or not top[0]))
+    side = [table.row(row, 1)[0] for row in body]
+    beside = int(
+        not all(map(is_number, side)) or (headed and (not top[0] or len(top) < width or top[1:] == side))
+    )
     # Below a header, a spreadsheet may leave its zeros empty, which shortens rows.
-    least = 1 if headed and table.separator != " " else n + beside
-    if (wrong := (table.widths[body] > n + beside) | (table.widths[body] < least)).any():
-        raise table.error(body[wrong.argmax()], f"expected {n:,} numbers, as there are {n:,} rows")
-    labels: list[str] | range = range(1, n + 1)
-    if headed:
-        labels = top[len(top) - n :]
-        if len(top) - n not in (0, beside) or (beside and [table.row(row, 1)[0] for row in body] != labels):
-            raise table.error(rows[0], "the columns must have the labels of the rows, in the same order")
-        labels = distinct_names(labels, range(1, n + 1))
+    if (short := table.widths[body] < (1 if headed and table.separator != " " else width)).any():
+        raise table.error(body[short.argmax()], f"expected {width:,} fields, as in the longest row")
+    if headed and (not len(body) or len(top) < width - beside):
+        raise table.error(rows[0], "expected a label for each column, and rows below")
     fields, owners = table.fields(body, beside)
-    values = table.numbers(fields)
-    edges = np.column_stack([owners, fields - table.first[body][owners] - beside])
-    return _from_entries(labels, edges[values != 0], _count_weights(values[values != 0]))
+    places = owners, fields - table.first[body][owners] - beside
+    matrix = scipy.sparse.coo_array((table.numbers(fields), places), (len(body), width - beside))
+    above = top[len(top) - width + beside :] if headed else None
+    source.notes += [f"header on line {table.lines[rows[0]]}"] * headed
+    square = len(body) == width - beside
+    if square and above and list(map(_essence, above)) == list(map(_essence, side)):
+        above = side
+    with source.library("a matrix"):
+        return _matrix_graph(
+            source,
+            matrix,
+            1,
+            side if beside else above if square else None,
+            above or (side if beside and square else None),
+        )
 
 
-def parse_numpy(source: Source, shape: str | None = None) -> Parsed:
+def _essence(label: str) -> str:
+    """What is left of a row's label when R or a spreadsheet has made a column's name of it."""
+    return re.sub(r"^x(?=\d)|\W", "", identities([label])[0].lower())
+
+
+def parse_numpy(source: Source, shape: str | None = None) -> Graph:
     """Read an adjacency matrix or an array of edges; `shape` says which, "matrix" or "edgelist"."""
-    array = load_array(source)
+    with source.library("a .npy or .npz file"):
+        return _array_graph(source, load_array(source), shape, 0)
+
+
+def _array_graph(source: Source, array: Any, shape: str | None, first: int) -> Graph:
     if array.ndim != 2:
         raise source.error(f"expected an adjacency matrix or two columns of labels, got shape {array.shape}")
-    square = array.shape[0] == array.shape[1] and array.dtype.kind != "U"
-    if issparse(array) or shape == "matrix" or (square and not shape and not source.columns):
-        n = _side(source, array.shape)
-        if array.dtype.kind not in "biufc" or np.isnan(array.data if issparse(array) else array).any():
-            raise source.error(f"an adjacency matrix must hold numbers and no NaN, got {array.dtype}")
-        if n == 2 and not shape and not issparse(array) and not np.isin(array, (0, 1)).all():
-            raise source.error("a 2 by 2 array: give --format matrix or --format edgelist")
-        values = array.data[array.data != 0] if issparse(array) else array[array != 0]
-        return _from_entries(range(n), np.column_stack(array.nonzero()), _count_weights(values))
-    if source.columns:
-        if not all(isinstance(column, int) and column <= array.shape[1] for column in source.columns):
-            raise source.error(f"--columns must be numbers up to {array.shape[1]}, got {source.columns}")
-        ends = array[:, np.array(source.columns) - 1]
-    elif 2 in array.shape:
-        ends = array if array.shape[1] == 2 else array.T
-    else:
-        raise source.error(f"shape {array.shape} is neither square nor two columns; give --columns")
-    labels, codes = np.unique(as_labels(source, ends), return_inverse=True)
-    return Parsed(list(map(str, labels.tolist())), codes.reshape(-1, 2))
+    if sparse := scipy.sparse.issparse(array):
+        source.check_declared(max(array.shape))
+        getattr(array, "check_format", dict)(full_check=True)  # scipy's compiled code trusts the indices
+    elif not shape and not source.columns and array.dtype.kind != "U":
+        binary = ((array == 0) | (array == 1)).all()
+        if array.shape == (2, 2) and not binary:
+            raise source.error('a 2 by 2 array: give `format="matrix"` or `format="edgelist"`')
+        if len(set(array.shape)) == 1 or (2 not in array.shape and (binary or source.bipartite)):
+            shape = "matrix"
+    if sparse or shape == "matrix":
+        return _matrix_graph(source, array, first)
+    if not source.columns and 2 not in array.shape:
+        options = ['`columns="1,2"` if its rows are edges', '`format="matrix"` if it is a two-mode matrix']
+        raise source.error(
+            f"shape {array.shape} is neither square nor two columns; give "
+            + ", or ".join(options[:: 1 if array.shape[1] < 5 else -1])
+        )
+    array = array.T if array.shape[1] != 2 and not source.columns else array
+    chosen = source.columns or [1, 2]
+    if not all(isinstance(column, int) and column <= array.shape[1] for column in chosen):
+        raise source.error(f"the columns must be numbers up to {array.shape[1]}, got {chosen}")
+    labels, codes = np.unique(as_labels(source, array[:, np.array(chosen) - 1]), return_inverse=True)
+    rest = {
+        str(k + 1): edge_column(array[:, k]) for k in range(min(array.shape[1], 100)) if k + 1 not in chosen
+    }
+    return edge_graph(source, list(map(str, labels.tolist())), codes.reshape(-1, 2), rest, [])
+
+
+def _matrix_graph(
+    source: Source, matrix: Any, first: int, side: list[str] | None = None, above: list[str] | None = None
+) -> Graph:
+    """The graph of a matrix with the labels `side` and `above`, or else numbered from `first`."""
+    numbers = [range(first, first + n) for n in matrix.shape]
+    if not (side or above or source.bipartite) and numbers[0] == numbers[1]:
+        return adopt(source, from_matrix(matrix, labels=numbers[0]))
+    side, above = (
+        distinct_names(given or [""] * len(own), own)
+        for given, own in zip((side, above), numbers, strict=True)
+    )
+    if (
+        source.bipartite is None
+        and set(side) != set(above)
+        and not (set(side).isdisjoint(above) or side[0].isdigit())
+    ):
+        raise source.error(
+            "only some labels of the rows are those of columns; "
+            "give `bipartite=False` if equal labels mean one vertex, or `bipartite=True`"
+        )
+    if source.bipartite or (source.bipartite is None and set(side) != set(above)):
+        return adopt(source, from_two_mode_matrix(matrix, labels=kept_apart(side, above)))
+    index, entries = (
+        {label: u for u, label in enumerate(dict.fromkeys(side + above))},
+        scipy.sparse.coo_array(matrix),
+    )
+    places = entries.row, np.array([index[label] for label in above])[entries.col]
+    return adopt(
+        source,
+        from_matrix(scipy.sparse.coo_array((entries.data, places), (len(index),) * 2), labels=list(index)),
+    )
 
 
 def load_array(source: Source) -> Any:
     """The one dense or sparse array in a .npy or .npz file. Pickles are never loaded."""
-    file = io.BytesIO(source.data)
-    try:
+    with source.library("a .npy or .npz file"):
         if not source.data.startswith(b"PK"):
             return _load_npy(source, source.data)
-        with zipfile.ZipFile(file) as archive:
-            names = archive.namelist()
-            if not all(name.endswith(".npy") for name in names):
-                raise source.error("a zip archive or workbook, not .npz; unpack it, or save the sheet as CSV")
-            source.check_unpacked(sum(member.file_size for member in archive.infolist()))
-            arrays = [_load_npy(source, archive.read(name)) for name in names]
-        if len(arrays) == 1:
-            return arrays[0]
-        if "format.npy" not in names:
+        names = (archive := source.archive()).namelist()
+        arrays = [_load_npy(source, archive.read(name)) for name in names]
+        if len(arrays) != 1 and "format.npy" not in names:
             raise source.error(f"expected a scipy sparse matrix or one array, found {len(names)} arrays")
-        del arrays
-        matrix = load_npz(io.BytesIO(source.data))
-        source.check_declared(max(matrix.shape))
-        if hasattr(matrix, "check_format"):
-            matrix.check_format(full_check=True)  # scipy's compiled code trusts the indices
-        return matrix.tocoo()
-    except InputError:
-        raise
-    except Exception as error:  # numpy, scipy and zipfile raise a dozen kinds on damaged files
-        raise source.error(f"not a readable .npy or .npz file: {error}") from None
+        return arrays[0] if len(arrays) == 1 else scipy.sparse.load_npz(io.BytesIO(source.data))
 
 
 def _load_npy(source: Source, data: bytes) -> NDArray[Any]:
@@ -146,29 +214,6 @@ def as_labels(source: Source, array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind == "U":
         array = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
         points = np.frombuffer(array.tobytes(), np.uint32)
-        if ((points > 0x10FFFF) | (points >> 11 == 0xD800 >> 11)).any() or not np.strings.str_len(
-            array
-        ).all():
+        if ((points > 0x10FFFF) | (points >> 11 == 0xD800 >> 11)).any() or (array == "").any():
             raise source.error("a label is empty, or is not Unicode text")
     return array
-
-
-def _side(source: Source, shape: Any) -> int:
-    if shape[0] != shape[1]:
-        raise source.error(f"an adjacency matrix must be square, got {shape[0]:,} by {shape[1]:,}")
-    source.check_declared(shape[0])
-    return int(shape[0])
-
-
-def _count_weights(values: NDArray[Any]) -> int:
-    return 0 if (values == 1).all() else len(values)
-
-
-def _from_entries(
-    labels: list[str] | range, entries: NDArray[np.integer], weights: int, general: bool = True
-) -> Parsed:
-    """A symmetric matrix lists each edge twice, which is no repeat; any other matrix has directions."""
-    n = len(labels)
-    if general and np.array_equal(np.sort(entries @ [n, 1]), np.sort(entries @ [1, n])):
-        entries, general = entries[entries[:, 0] <= entries[:, 1]], False
-    return Parsed(labels, entries, len(entries) * general, min(weights, len(entries)))

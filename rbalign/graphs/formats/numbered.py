@@ -1,21 +1,25 @@
-"""Pajek and LEDA, which number their vertices. Two vertices of one name stay two vertices."""
+"""Pajek, LEDA and DIMACS, which number their vertices. Two vertices of one name stay two vertices."""
 
 import re
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..labels import distinct_names
+from ..assemble import edge_column
+from ..graph import Graph
 from .dialect import comment_rows
 from .scan import Integers
-from .source import Parsed, Source
+from .source import Source
 from .table import Table
+from .vertices import finish
 
 _PAJEK_EDGES = "*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix"
 _PAJEK_VERTEX_DATA = "*partition", "*vector", "*permutation", "*cluster", "*hierarchy"
 _MAX_PAJEK_SECTIONS = 10_000
 
 
-def parse_pajek(source: Source) -> Parsed:
+def parse_pajek(source: Source) -> Graph:
     """Read the network of a Pajek file: ``*Vertices``, then any sections of edges, arcs or lists."""
     table = Table(source, " ")
     rows = np.flatnonzero(~comment_rows(table))
@@ -23,9 +27,9 @@ def parse_pajek(source: Source) -> Parsed:
     if len(starts) > _MAX_PAJEK_SECTIONS:
         raise source.error(f"{len(starts):,} Pajek sections; the limit is {_MAX_PAJEK_SECTIONS:,}")
     names: list[str] | None = None
-    parsed, blocks, skipping = Parsed([], np.empty((0, 2), np.int64)), [], False
+    blocks, first_mode, skipping = [], 0, False
     for section in np.split(rows, starts)[1:]:
-        keyword, body = table.row(section[0], 1)[0].lower(), section[1:]
+        keyword = table.row(section[0], 1)[0].lower()
         if keyword in _PAJEK_VERTEX_DATA or keyword == "*network":
             skipping = keyword != "*network"  # a partition or vector has a *Vertices line of its own
         elif skipping:
@@ -34,17 +38,27 @@ def parse_pajek(source: Source) -> Parsed:
             if names is not None:
                 raise table.error(section[0], "a second network; save each in a file of its own")
             names = _pajek_names(table, section)
+            first_mode = table.integers(table.fields(section[:1], 2, 3)[0], 0, len(names), "a count").sum()
         elif keyword in _PAJEK_EDGES and names is not None:
-            blocks.append(_pajek_edges(table, keyword, section, len(names)))
-            parsed.directions += len(blocks[-1]) * keyword.startswith("*arcs")
-            parsed.weights += int((table.widths[body] > 2).sum()) * (keyword in ("*edges", "*arcs"))
+            blocks.append(
+                (*_pajek_edges(table, keyword, section, len(names), first_mode), table.row(section[0]))
+            )
         else:
             raise table.error(section[0], f"expected *Vertices and then one of {', '.join(_PAJEK_EDGES)}")
     if names is None:
-        raise source.error("a Pajek file needs a line *Vertices; see --format")
-    parsed.labels = distinct_names(names, range(1, len(names) + 1))
-    parsed.edges = np.concatenate([parsed.edges, *blocks])
-    return parsed
+        raise source.error("a Pajek file needs a line *Vertices")
+    directed = any(one_way and len(edges) for edges, _, one_way, _ in blocks)
+    parts = [(np.empty((0, 2), np.int64), np.empty(0), np.empty(0, object))]
+    for edges, weights, one_way, title in blocks:
+        relation = np.full(len(edges), (title[1:] and title[-1]) or "", object)  # as in: *Arcs :2 "likes"
+        back = (edges[:, 0] != edges[:, 1]) & (directed and not one_way)  # among arcs, an edge is two of them
+        parts += (edges, weights, relation), (edges[back, ::-1], weights[back], relation[back])
+    edges, weights, relation = map(np.concatenate, zip(*parts, strict=True))
+    columns = ({"weight": edge_column(weights)} if (weights != 1).any() else {}) | (
+        {"type": relation} if relation.any() else {}
+    )
+    side = np.arange(len(names)) >= first_mode if 0 < first_mode < len(names) else None
+    return finish(source, range(1, len(names) + 1), edges, columns, directed, names=names, side=side)
 
 
 def _pajek_names(table: Table, section: Integers) -> list[str]:
@@ -62,20 +76,41 @@ def _pajek_names(table: Table, section: Integers) -> list[str]:
     return list(names)
 
 
-def _pajek_edges(table: Table, keyword: str, section: Integers, n: int) -> Integers:
-    body = section[1:]
+def _pajek_edges(
+    table: Table, keyword: str, section: Integers, n: int, first_mode: int
+) -> tuple[Integers, NDArray[Any], bool]:
+    """The edges of a section, their weights, and whether they have directions."""
+    body, one_way = section[1:], keyword.startswith("*arcs")
     if keyword == "*matrix":
-        fields = table.fields(body)[0]
-        if len(fields) != n * n:
-            raise table.error(section[0], f"expected {n:,} by {n:,} entries, found {len(fields):,}")
-        return np.argwhere(table.numbers(fields).reshape(n, n))
-    if keyword.endswith("list"):
+        fields, shape = table.fields(body)[0], (first_mode or n, n - first_mode)
+        if len(fields) != shape[0] * shape[1]:
+            raise table.error(
+                section[0], f"expected {shape[0]:,} by {shape[1]:,} entries, found {len(fields):,}"
+            )
+        matrix = table.numbers(fields).reshape(shape)
+        one_way = not first_mode and not np.array_equal(matrix, matrix.T)
+        matrix = matrix if first_mode or one_way else np.triu(matrix)
+        return np.argwhere(matrix) + np.array([0, first_mode]), matrix[matrix != 0], one_way
+    if keyword.endswith("list"):  # a minus sign marks a negative tie
         fields, owners = table.fields(body, 1)
-        return table.integers(np.column_stack([table.first[body][owners], fields]), 1, n) - 1
-    return table.integers(table.columns(body, 0, 1), 1, n) - 1
+        heads = table.integers(fields, -n, n)
+        table.integers(fields[heads == 0], 1, n)
+        return (
+            np.column_stack([table.integers(table.first[body], 1, n)[owners], abs(heads)]) - 1,
+            np.sign(heads),
+            one_way,
+        )
+    weights, given = np.ones(len(body)), table.widths[body] > 2
+    given[given] = table.initials(table.first[body[given]] + 2) < ord(
+        "A"
+    )  # not a drawing option, as in "c Blue"
+    values = table.values(body[given], 2)
+    weights = weights.astype(values.dtype)
+    weights[given] = values
+    return table.integers(table.columns(body, 0, 1), 1, n) - 1, weights, one_way
 
 
-def parse_leda(source: Source) -> Parsed:
+def parse_leda(source: Source) -> Graph:
     """Read LEDA: a title, two types, perhaps a direction, then counted lists of vertices and edges."""
     # A name stands between |{ and }| and may hold anything, so take the names out before splitting.
     vertex_line = re.compile(rb"(?m)^[ \t]*+\|\{(.*)\}\|[ \t]*$")
@@ -83,7 +118,7 @@ def parse_leda(source: Source) -> Parsed:
     table = Table(source, " ", vertex_line.sub(b"|", source.utf8))
     rows = np.flatnonzero(~table.starts_with(b"#"))
     if len(rows) < 5 or table.row(rows[0]) != ["LEDA.GRAPH"]:
-        raise source.error("a LEDA file starts with LEDA.GRAPH, two types and a count; see --format")
+        raise source.error("a LEDA file starts with LEDA.GRAPH, two types and a count")
     direction = table.row(rows[3])
     rows = rows[4:] if direction in (["-1"], ["-2"]) else rows[3:]
     n = table.integers(table.first[rows[:1]], 0, 10**18, "the number of vertices").item()
@@ -93,6 +128,26 @@ def parse_leda(source: Source) -> Parsed:
     if table.row(count) != [str(len(rows))]:
         raise table.error(count, f"expected the number of edges that follow, {len(rows):,}")
     edges = table.integers(table.columns(rows, 0, 1), 1, n) - 1
-    weights = int((table.lengths(table.fields(rows, 3, 4)[0]) != len("|{}|")).sum())
-    labels = distinct_names(names, range(1, n + 1))
-    return Parsed(labels, edges, directions=len(edges) * (direction != ["-2"]), weights=weights)
+    words, codes = table.words(table.first[rows] + table.widths[rows].clip(max=4) - 1)
+    texts = [word.strip("|{}") if word.startswith("|") else "" for word in words]
+    values = edge_column([text or None for text in texts])[codes]
+    # LEDA writes 0 where an edge has no value, so values with a 0 among them are no weights.
+    columns = {"weight" if values.dtype != object and values.all() else "label": values} if any(texts) else {}
+    return finish(source, range(1, n + 1), edges, columns, direction != ["-2"], names=names)
+
+
+def parse_dimacs(source: Source) -> Graph:
+    """Read DIMACS: ``p kind n m``, then edges ``e u v`` or ``u v``, or arcs ``a u v length``."""
+    table = Table(source, " ")
+    problem, rows = (np.flatnonzero(table.starts_with(marks)) for marks in (b"p", b"ea0123456789"))
+    if len(problem) != 1 or {"cnf", "wcnf", "hs"} & set(table.row(problem[0], 2)):
+        raise source.error("a DIMACS graph needs one line such as: p edge 60 116")
+    n, m = table.integers(table.columns(problem, 2, 3), 0, 10**18, "a count")[0].tolist()
+    source.check_declared(n)
+    if len(rows) not in (m, 2 * m, m / 2):  # some files count, or list, each edge from both ends
+        raise table.error(problem[0], f"declares {m:,} edges, but {len(rows):,} follow")
+    start = int(table.starts_with(b"ea").any())
+    edges = table.integers(table.columns(rows, start, start + 1), 1, n) - 1
+    extra = range(start + 2, min(table.widths[rows].max(initial=0), 10))
+    columns = {"weight" if len(extra) == 1 else str(k + 1): table.values(rows, k) for k in extra}
+    return finish(source, range(1, n + 1), edges, columns, bool(table.starts_with(b"a").any()))

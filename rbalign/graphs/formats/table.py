@@ -1,8 +1,10 @@
 """Text as rows of fields, which every line-based format is read through."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +12,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from .scan import PLAIN, UNCLOSED, Integers, split_fields, suited
 from .source import MAX_BYTES, Source
-from .words import distinct_words
+from .words import distinct_words, words_at
 
 #: The formats that name a separator. A space stands for any run of spaces and tabs.
 SEPARATORS = {"tsv": "\t", "csv": ",", "semicolon": ";", "whitespace": " "}
@@ -26,6 +28,13 @@ def is_integer(word: str) -> bool:
 
 def is_number(word: str) -> bool:
     return _NUMBER.fullmatch(word) is not None
+
+
+def _number(word: str) -> float:
+    try:
+        return float(word.replace(",", ".").replace("%", "e-2"))
+    except ValueError:
+        return np.nan
 
 
 def shown(word: str) -> str:
@@ -112,11 +121,9 @@ class Table:
     def integers(self, fields: Integers, low: int, high: int, what: str = "a vertex number") -> Integers:
         """The values of fields that must be whole numbers from `low` to `high`."""
         words, codes = self.words(fields)
-        if re.fullmatch("(?:[0-9]{1,18}+,)*+", listed := ",".join([*words, ""])) and listed.count(",") == len(
-            words
-        ):
-            values = np.fromstring(listed, np.int64, len(words), sep=",")[codes]
-        else:
+        try:
+            values = np.array(words, np.int64)[codes]
+        except (ValueError, OverflowError):
             values = np.array([int(word) if is_integer(word) else low - 1 for word in words], np.int64)[codes]
         if (wrong := (values < low) | (values > high)).any():
             cause = f"expected {what} from {low:,} to {high:,}, found {shown(words[codes[wrong][0]])}"
@@ -124,19 +131,29 @@ class Table:
         return values
 
     def numbers(self, fields: Integers, allow_nan: bool = False) -> NDArray[np.float64]:
-        """The values of fields that must be numbers; an empty one is 0."""
+        """The values of fields that must be numbers; an empty one is 0, unless NaN is allowed."""
         words, codes = self.words(fields)
-        values = np.zeros(len(words))
-        for code, word in enumerate(words):
-            try:
-                values[code] = float(word.replace(",", ".") or 0)
-            except ValueError:
-                values[code] = np.nan
-        missing = allow_nan and list(map(is_number, words))
-        if (wrong := (np.isnan(values) > missing)[codes]).any():
+        values = np.array([_number(word or "0" * (not allow_nan)) for word in words])
+        if (wrong := (np.isnan(values) > (allow_nan and list(map(is_number, words))))[codes]).any():
             cause = f"expected a number, found {shown(words[codes[wrong][0]])}"
             raise self.error(self.row_of(fields[wrong][0]), cause)
         return values[codes]
+
+    def values(self, rows: Integers, column: int, widths: Integers | None = None) -> NDArray[Any]:
+        """A column as floats, with NaN for gaps, if it holds only numbers; otherwise as text."""
+        present = (self.widths[rows] if widths is None else widths) > column
+        fields = self.first[rows[present]] + column
+        codes: Integers = np.full(len(rows), -1)
+        if len(some := self.words(fields[:1000])[0]) > 900 and all(map(is_number, some)):  # few repeat
+            words = words_at(self._content, self._offsets[fields], self._offsets[fields + 1])
+            codes[present] = np.arange(len(words))
+        else:
+            words, codes[present] = self.words(fields)
+        with suppress(ValueError):
+            return np.array([*words, "nan"], np.float64)[codes]
+        if all(map(is_number, words)):
+            return np.array([*map(_number, words), np.nan])[codes]
+        return np.array([*words, ""], object)[codes]
 
     def row_of(self, field: int) -> int:
         return int(np.searchsorted(self.first, field, side="right")) - 1

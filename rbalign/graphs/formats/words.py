@@ -40,9 +40,13 @@ def distinct_words(content: bytes, starts: Integers, ends: Integers) -> tuple[li
         position = np.empty_like(order)
         position[order] = np.arange(len(order))
         samples, codes = samples[order], position[codes]
-    joined = np.zeros(lengths[samples].sum() + len(samples), np.uint8)
-    suited(join_words, work)(content, starts[samples], ends[samples], joined)
-    return str(joined.data, "utf-8").split("\0")[:-1], codes
+    return words_at(content, starts[samples], ends[samples]), codes
+
+
+def words_at(content: bytes, starts: Integers, ends: Integers) -> list[str]:
+    joined = np.zeros((ends - starts).sum() + len(starts), np.uint8)
+    suited(join_words, len(joined))(content, starts, ends, joined)
+    return str(joined.data, "utf-8").split("\0")[:-1]
 
 
 def _group(keys: Integers) -> tuple[Integers, Integers]:
