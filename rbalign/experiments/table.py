@@ -50,7 +50,8 @@ def _read(path: Path) -> tuple[list[Trial], bytes]:
     """The trials, and the file up to the end of the last whole line."""
     if path.stat().st_size <= len(_HEADER) and _HEADER.startswith(path.read_bytes()):
         return [], b""
-    layout, content, trials = _Layout(path), path.read_bytes(), []
+    layout, content = _Layout(path), path.read_bytes()
+    trials: list[Trial] = []
     # Each line is parsed alone, so that a stray quote cannot swallow those after it.
     for number, line in enumerate(content.splitlines(keepends=True)[1:], 2):
         try:

@@ -1,13 +1,18 @@
 """Make a `Graph` from numbered edges and the values that go with them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+import re
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from itertools import chain, compress
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ..errors import InputError
 from .graph import Dropped, Graph, adjacency_from_edges
+from .labels import kept_apart
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -49,6 +54,54 @@ def assemble(
     )
 
 
+def symmetric_adjacency(starts: NDArray[np.integer], neighbours: NDArray[np.int32]) -> csr_array:
+    """The adjacency matrix of `neighbours` that hold each edge from both ends. It takes them over."""
+    n = len(starts) - 1
+    adjacency = csr_array((np.ones(len(neighbours), np.int32), neighbours, starts.astype(np.int32)), (n, n))
+    adjacency.sort_indices()
+    if adjacency.diagonal().any():
+        adjacency.data[np.repeat(np.arange(n, dtype=np.int32), np.diff(starts)) == adjacency.indices] = 0
+        adjacency.eliminate_zeros()
+    return adjacency
+
+
+def two_mode_labels(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Hashable]:
+    """The labels of two kinds of vertex in one list, marked as in a file if any is in both."""
+    if set(first).isdisjoint(second):
+        return [*first, *second]
+    return [*chain(*kept_apart(list(map(str, first)), list(map(str, second))))]
+
+
+def split_modes(
+    labels: Sequence[Hashable], rows: NDArray[np.integer]
+) -> tuple[list[Hashable], NDArray[np.integer], NDArray[np.bool_]]:
+    """The labels, rows and sides once the two columns of `rows` are two kinds of vertex."""
+    second = np.bincount(rows[:, 1], minlength=len(labels)) > 0
+    first = (np.bincount(rows[:, 0], minlength=len(labels)) > 0) | ~second
+    rows = np.column_stack([first.cumsum()[rows[:, 0]], first.sum() + second.cumsum()[rows[:, 1]]]) - 1
+    apart = two_mode_labels(*(list(compress(labels, mode.tobytes())) for mode in (first, second)))
+    return apart, rows, np.arange(len(apart)) >= first.sum()
+
+
+def with_weight(columns: Columns, headed: bool, edges: int, vertices: int) -> dict[str, NDArray[Any]]:
+    """A table's edge columns, with the one that holds weights, if any, under the name "weight"."""
+    if "weight" in columns:
+        return dict(columns)
+    numeric = [name for name, values in columns.items() if values.dtype != object]
+    named = [name for name in columns if re.fullmatch(r"(?i)(edge.?)?weights?(:\w+)?|wt?", name)]
+    if not headed and "3" in numeric and columns["3"].any():
+        named = ["3"]
+    if not named and len(numeric) == 1 and 2 * edges >= vertices * (vertices - 1) > 20:
+        return {**columns, "weight": columns[numeric[0]]}  # all pairs are listed: only this tells the edges
+    return {"weight" if name in named[:1] else name: values for name, values in columns.items()}
+
+
+def by_name(records: list[Mapping[Any, Any]]) -> Iterator[tuple[str, list[Any]]]:
+    """Each key that occurs in the `records`, and its value in every one of them, or None."""
+    for key in dict.fromkeys(chain.from_iterable(filter(None, records))):
+        yield str(key), list(map(methodcaller("get", key), records))
+
+
 def edge_column(values: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
     """Floats if all the values are numbers, with NaN for None; otherwise text, with "" for None.
 
@@ -61,6 +114,8 @@ def edge_column(values: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
             return numbers
     except (TypeError, ValueError, OverflowError):
         pass
+    if isinstance(values, np.ndarray) and values.dtype == object and set(map(type, values)) == {str}:
+        return values
     return objects(["" if value is None else str(value) for value in values])
 
 
@@ -69,12 +124,12 @@ def objects(values: Sequence[Any]) -> NDArray[Any]:
     return np.fromiter(values, object, len(values))
 
 
-def sides(modes: NDArray[Any] | None, rows: NDArray[np.integer]) -> NDArray[np.bool_] | None:
+def sides(modes: NDArray[Any] | None, adjacency: csr_array) -> NDArray[np.bool_] | None:
     """The vertex attribute `modes` as flags, if it is 0 or 1 throughout and every edge joins a 0 to a 1."""
     if modes is None or not all(np.isscalar(mode) and mode in (0, 1) for mode in modes):
         return None
     side = modes.astype(bool)
-    return side if (side[rows[:, 0]] != side[rows[:, 1]]).all() else None
+    return side if (np.repeat(side, np.diff(adjacency.indptr)) != side[adjacency.indices]).all() else None
 
 
 def _is_zero(weights: NDArray[Any]) -> NDArray[np.bool_]:

@@ -2,71 +2,118 @@
 
 import os
 import sys
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
-from itertools import chain
-from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 
 from ..errors import InputError
-from .graph import Graph, adjacency_from_edges, adjacency_from_matrix
+from .from_igraph import from_igraph
+from .from_matrix import from_matrix, from_two_mode_matrix
+from .from_networkx import from_networkx
+from .graph import Graph
 
-#: A scipy sparse or numpy adjacency matrix, a networkx graph, a `Graph`, or the path of a file.
+#: Whatever `as_graph` takes.
 GraphLike: TypeAlias = Any
 
 
-def as_graph(graph: GraphLike) -> Graph:
-    """Return `graph` as a simple undirected `Graph`, leaving the original untouched.
+def as_graph(graph: GraphLike, directed: bool | None = None, *, bipartite: bool | None = None) -> Graph:
+    """Return `graph` as a `Graph`, leaving the original untouched.
 
     Parameters
     ----------
-    graph : sparse or numpy matrix, networkx graph, Graph or path
-        Directions, weights, repeated edges and loops are dropped. The vertices of a matrix are labelled
-        0, 1, ...; those of a networkx graph keep their order and names.
+    graph
+        A sparse or dense matrix; a networkx or igraph graph; a pandas table of edges or adjacency table;
+        a list of edges; an array with two columns or two rows of vertices; a `Graph`; or the path of a file.
+        A square array of numbers is always a matrix.
+    directed : bool, optional
+        By default, as the input declares. An asymmetric matrix is directed; a list of edges is not.
+    bipartite : bool, optional
+        Whether the two ends of the edges, or a matrix's rows and columns, are two kinds of vertex.
+        By default this is told as for a file.
 
     Returns
     -------
     Graph
+        Its ``notes`` say how the input was understood.
 
     Raises
     ------
     InputError
-        If `graph` is none of these, has no vertices, or is a matrix that is not square or holds a NaN.
+        If `graph` is none of these, has no vertices, or can be understood in two ways.
 
     Examples
     --------
-    >>> as_graph(np.array([[0, 2.5], [0, 1]])).adjacency.toarray().tolist()
-    [[0, 1], [1, 0]]
+    >>> graph = as_graph([("Bo", "Al", 2.5), ("Al", "Bo", 1), ("Al", "Cy", 0)])
+    >>> graph, graph.labels, graph.columns
+    (<Graph: 3 vertices, 1 edges>, ['Al', 'Bo', 'Cy'], {'weight': array([2.5, 1. ])})
     """
+    for name, value in ("directed", directed), ("bipartite", bipartite):
+        if value is not None and not isinstance(value, bool | np.bool_):
+            raise InputError(f"{name} must be True, False or None, got {value!r}")
+    if isinstance(graph, Graph):
+        return _checked(graph, directed)
     if isinstance(graph, str | os.PathLike):
         from .read import read_graph
 
-        return read_graph(graph)
-    if isinstance(graph, Graph):
-        adjacency = adjacency_from_matrix(graph.adjacency)
-        if len(graph.labels) != adjacency.shape[0]:
-            raise InputError(f"the graph has {adjacency.shape[0]} vertices but {len(graph.labels)} labels")
-        return replace(graph, adjacency=adjacency)
+        return read_graph(graph, directed=directed, bipartite=bipartite)
+    if is_instance(graph, "networkx", "Graph"):
+        return from_networkx(graph, directed)
+    if is_instance(graph, "igraph", "Graph"):
+        return from_igraph(graph, directed)
+    if _is_square_matrix(graph):
+        return from_two_mode_matrix(graph, directed) if bipartite else from_matrix(graph, directed)
+    return _from_tabular(graph, directed, None if bipartite is None else bool(bipartite))
+
+
+def is_instance(value: object, module: str, kind: str) -> bool:
+    """Whoever holds a library's object has imported the library; nobody else should pay for that import."""
+    return isinstance(value, getattr(sys.modules.get(module), kind, ()))
+
+
+def _is_square_matrix(graph: Any) -> bool:
+    numbers = issparse(graph) or (isinstance(graph, np.ndarray) and graph.dtype.kind in "biufc")
+    return numbers and len(graph.shape) == 2 and graph.shape[0] == graph.shape[1]
+
+
+def _from_tabular(graph: Any, directed: bool | None, bipartite: bool | None) -> Graph:
+    # These load the rules for files, which a matrix does not need.
+    from .from_edges import from_array, from_list
+    from .from_pandas import from_pandas
+
+    if is_instance(graph, "pandas", "Series"):
+        if graph.index.nlevels != 2:
+            return from_list(graph, directed, bipartite)
+        graph = graph.to_frame("weight" if graph.name is None else graph.name)  # as groupby and stack make it
+    if is_instance(graph, "pandas", "DataFrame"):
+        return from_pandas(graph, directed, bipartite)
     if issparse(graph) or isinstance(graph, np.ndarray):
-        adjacency = adjacency_from_matrix(graph)
-        return Graph(adjacency, range(adjacency.shape[0]))
-    # Whoever holds a networkx graph has imported networkx; nobody else should pay for that import.
-    if "networkx" in sys.modules and isinstance(graph, sys.modules["networkx"].Graph):
-        return Graph(_networkx_adjacency(graph), list(graph))
+        return from_array(graph, directed, bipartite)
+    if hasattr(graph, "__array__") and not hasattr(graph, "columns"):  # a tensor
+        array = np.asarray(graph)
+        if array.shape == (2, 2) and array.dtype.kind in "iu":
+            raise InputError(
+                "a 2 by 2 tensor can be edges or a matrix; pass a list of tuples, or a numpy matrix"
+            )
+        return as_graph(array, directed, bipartite=bipartite)
+    keyed = isinstance(graph, Mapping) and not isinstance(graph, Set)  # networkx's view of edges is both
+    if isinstance(graph, Iterable) and not (keyed or isinstance(graph, bytes) or hasattr(graph, "columns")):
+        return from_list(graph, directed, bipartite)
     raise InputError(
-        "a graph must be a scipy sparse or numpy adjacency matrix, a networkx graph, an rbalign.Graph or "
-        f"a path, got {type(graph).__name__}"
+        "a graph must be a sparse or dense matrix, a networkx or igraph graph, a pandas DataFrame, a list or "
+        f"array of edges, an rbalign.Graph or a path, got {type(graph).__name__}"
     )
 
 
-def _networkx_adjacency(graph: Any) -> csr_array:
-    if len(graph) == 0:
-        raise InputError("the graph has no vertices")
-    index = {label: u for u, label in enumerate(graph)}
-    # Two passes keep no tuples alive, a million of which would have the garbage collector walk the graph.
-    labels, neighbours = (list(map(itemgetter(part), graph.adjacency())) for part in (0, 1))
-    tails = np.repeat(np.fromiter(map(index.__getitem__, labels), np.int32), list(map(len, neighbours)))
-    heads = np.fromiter(map(index.__getitem__, chain.from_iterable(neighbours)), np.int32, len(tails))
-    return adjacency_from_edges(len(index), np.column_stack([tails, heads]))
+def _checked(graph: Graph, directed: bool | None) -> Graph:
+    """A `Graph` may have been made by hand, from any matrix."""
+    found = from_matrix(graph.adjacency, directed if graph.rows is None else None)
+    if len(graph.labels) != len(found.labels):
+        raise InputError(f"the graph has {len(found.labels)} vertices but {len(graph.labels)} labels")
+    if graph.rows is None:
+        graph = replace(graph, rows=found.rows, columns=found.columns, directed=found.directed)
+    return replace(
+        graph, adjacency=found.adjacency, directed=graph.directed if directed is None else directed
+    )

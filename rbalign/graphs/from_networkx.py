@@ -1,6 +1,6 @@
 """A networkx graph or multigraph as a `Graph`. This needs no import of networkx."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, compress
 from operator import itemgetter, methodcaller
@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .assemble import assemble, edge_column, objects, sides
-from .graph import Graph
+from .assemble import assemble, by_name, edge_column, objects, sides, symmetric_adjacency
+from .graph import Dropped, Graph
+
+_NOTES = ("networkx graph",)
 
 
 def from_networkx(graph: Any, directed: bool | None = None) -> Graph:
@@ -26,40 +28,35 @@ def from_networkx(graph: Any, directed: bool | None = None) -> Graph:
     labels = list(graph)
     # Separate passes keep no tuples alive: a million would have the garbage collector walk the graph.
     neighbours = list(map(itemgetter(1), graph.adjacency()))
-    rows = _arcs(graph, neighbours)
-    records: Iterable[Any] = _values(neighbours)
+    if list(map(itemgetter(0), graph.adjacency())) != labels:  # a view of a subgraph may order them anew
+        neighbours = list(map(dict(graph.adjacency()).__getitem__, labels))
+    degrees = np.fromiter(map(len, neighbours), np.intp, len(labels))
+    number = dict(zip(labels, range(len(labels)), strict=True)).__getitem__
+    heads = np.fromiter(map(number, chain.from_iterable(neighbours)), np.int32, degrees.sum())
+    if not labels or directed or graph.is_directed() or any(_values(neighbours)):
+        rows = np.column_stack([np.repeat(np.arange(len(labels), dtype=np.int32), degrees), heads])
+        found = _with_data(graph, labels, rows, _values(neighbours), directed)
+    else:
+        adjacency = symmetric_adjacency(np.r_[0, degrees.cumsum()], heads)
+        found = Graph(adjacency, labels, Dropped(loops=len(heads) - adjacency.nnz), _NOTES)
+    nodes = list(map(itemgetter(1), graph.nodes(data=True)))
+    attributes = {name: objects(values) for name, values in by_name(nodes)}
+    return replace(found, attributes=attributes, side=sides(attributes.get("bipartite"), found.adjacency))
+
+
+def _with_data(
+    graph: Any, labels: list[Hashable], rows: NDArray[np.int32], data: Iterable[Any], directed: bool | None
+) -> Graph:
+    """The `rows` and their `data` are those of each vertex and neighbour, so two for an undirected edge."""
     if not graph.is_directed():
         once = rows[:, 0] <= rows[:, 1]
-        rows, records = rows[once], compress(records, once.tobytes())
-    records = list(records)
+        rows, data = rows[once], compress(data, once.tobytes())
+    records = list(data)
     if graph.is_multigraph():
         rows, records = np.repeat(rows, list(map(len, records)), axis=0), list(_values(records))
-    columns = {name: edge_column(values) for name, values in _by_name(records)}
-    del records, neighbours
-    found = assemble(
-        labels, rows, columns, ["networkx graph"], declared=graph.is_directed(), directed=directed
-    )
-    nodes = list(map(itemgetter(1), graph.nodes(data=True)))
-    attributes = {name: objects(values) for name, values in _by_name(nodes)}
-    bare = not (columns or found.directed) and found.dropped == Graph.dropped
-    side = sides(attributes.get("bipartite"), rows)
-    return replace(found, rows=None if bare else found.rows, attributes=attributes, side=side)
-
-
-def _arcs(graph: Any, neighbours: list[Mapping[Any, Any]]) -> NDArray[np.int32]:
-    """A row for each vertex and neighbour, so two for an undirected edge."""
-    number = {label: u for u, label in enumerate(graph)}.__getitem__
-    owners = np.fromiter(map(number, map(itemgetter(0), graph.adjacency())), np.int32)
-    tails = np.repeat(owners, np.fromiter(map(len, neighbours), np.intp, len(neighbours)))
-    heads = np.fromiter(map(number, chain.from_iterable(neighbours)), np.int32, len(tails))
-    return np.column_stack([tails, heads])
+    columns = {name: edge_column(values) for name, values in by_name(records)}
+    return assemble(labels, rows, columns, _NOTES, declared=graph.is_directed(), directed=directed)
 
 
 def _values(mappings: Iterable[Mapping[Any, Any]]) -> Iterator[Any]:
     return chain.from_iterable(map(methodcaller("values"), mappings))
-
-
-def _by_name(records: list[Mapping[Any, Any]]) -> Iterator[tuple[str, list[Any]]]:
-    """Each key that occurs in the `records`, and its value in every one of them, or None."""
-    for key in dict.fromkeys(chain.from_iterable(filter(None, records))):
-        yield str(key), list(map(methodcaller("get", key), records))

@@ -1,9 +1,10 @@
 """Write edge lists and tables of pairs, such that they read back unchanged."""
 
+import math
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import islice
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,28 @@ _BLOCK_ROWS = 100_000
 
 
 def write_edge_list(graph: Graph, file: TextIO) -> None:
-    """Write a line for each edge, then a line for each isolated vertex."""
+    """Write a line for each edge, with its direction and columns, then a line for each isolated vertex.
+
+    An edge list has no place for the attributes of vertices.
+    """
+    rows = edges_of(graph.adjacency) if graph.rows is None else graph.rows
+    if graph.directed:  # KONECT's first line, which is the one way for an edge list to say so
+        file.write(f"% asym {'weighted' if 'weight' in graph.columns else 'unweighted'}\n")
     labels = list(map(str, graph.labels))
-    separator = " " if all(map(str.isdecimal, labels)) else ","
+    separator = " " if all(map(str.isdecimal, labels)) and not graph.columns else ","
     if separator == ",":
         labels = list(map(_quoted, labels))
-        file.write("source,target\n")  # or a first edge such as from,to would be taken for the header
+        # Without a header, a first edge such as from,to would be taken for one.
+        file.write(",".join(["source", "target", *map(_quoted, graph.columns)]) + "\n")
     cells = np.array(labels, object)
-    _write_rows(file, separator, *cells[edges_of(graph.adjacency).T])
-    _write_rows(file, separator, cells[np.diff(graph.adjacency.indptr) == 0])
+    _write_rows(file, separator, *cells[rows.T], *map(_column_cells, graph.columns.values()))
+    _write_rows(file, separator, cells[np.bincount(rows.ravel(), minlength=len(labels)) == 0])
+
+
+def _column_cells(values: NDArray[Any]) -> Iterable[str]:
+    if values.dtype == object:
+        return map(_quoted, map(str, values))
+    return ("" if math.isnan(value) else repr(value).removesuffix(".0") for value in values.tolist())
 
 
 def write_pairs(

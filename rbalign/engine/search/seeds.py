@@ -1,34 +1,100 @@
 """The pairs that the user already knows."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
+from ...graphs.convert import is_instance
 from ...graphs.graph import Graph
+from ...graphs.labels import identities
 from ..arrays import Integers
 
+#: Also a pandas Series from the labels of A to those of B, or a DataFrame of pairs.
 Seeds = Mapping[Any, Any] | Iterable[Sequence[Any]]
+_Pair = tuple[Hashable, ...]
 
 
 def seed_indices(seeds: Seeds | None, a: Graph, b: Graph) -> tuple[Integers, Integers]:
-    """The vertices that the label pairs name. A pair may be repeated, but not contradicted."""
-    if seeds is None:
+    """The vertices that the pairs name, by label or id. A pair may be repeated, but not contradicted."""
+    pairs = [] if seeds is None else list(map(_checked, _entries(seeds, b)))
+    if not pairs:
         return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    us, vs = _vertices(pairs, 0, a), _vertices(pairs, 1, b)
+    for vertices, partners in (us, vs), (vs, us):
+        _, firsts, codes = np.unique(vertices, return_index=True, return_inverse=True)
+        earlier = firsts[codes]
+        if len(clashes := np.flatnonzero(partners != partners[earlier])):
+            raise InputError(f"seed {pairs[clashes[0]]!r} contradicts seed {pairs[earlier[clashes[0]]]!r}")
+    firsts.sort()
+    return us[firsts], vs[firsts]
+
+
+def _entries(seeds: Any, b: Graph) -> Iterable[Any]:
+    if is_instance(seeds, "pandas", "DataFrame"):
+        if {"a", "b"} <= set(seeds.columns):
+            seeds = seeds[["a", "b"]]
+        if seeds.shape[1] == 2:
+            return list(seeds.dropna().itertuples(index=False, name=None))
+        if seeds.shape[1] != 1:
+            raise InputError(f"seeds must have two columns, or two named a and b, got {list(seeds.columns)}")
+        seeds = seeds.iloc[:, 0]
+    if is_instance(seeds, "pandas", "Series"):
+        seeds = seeds.dropna()
+        holds_pairs = (
+            len(seeds) and isinstance(first := seeds.iloc[0], tuple | list) and first not in b.labels
+        )
+        return list(seeds if holds_pairs else seeds.items())
     if isinstance(seeds, np.ndarray):
         seeds = seeds.tolist()
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         raise InputError(f"seeds must be label pairs or a mapping, got {seeds!r}")
-    numbers = [{label: u for u, label in enumerate(graph.labels)} for graph in (a, b)]
-    claims: list[dict[int, tuple[Hashable, ...]]] = [{}, {}]
-    for entry in seeds.items() if isinstance(seeds, Mapping) else seeds:
-        pair = tuple(entry) if isinstance(entry, Iterable) and not isinstance(entry, str) else ()
-        if len(pair) != 2 or not all(isinstance(label, Hashable) for label in pair):
-            raise InputError(f"each seed must be a pair of labels, got {entry!r}")
-        for label, number, claimed, which in zip(pair, numbers, claims, ("first", "second"), strict=True):
-            if label not in number:
-                raise InputError(f"seed {pair!r}: the {which} graph has no vertex {label!r}")
-            if (earlier := claimed.setdefault(number[label], pair)) != pair:
-                raise InputError(f"seed {pair!r} contradicts seed {earlier!r}")
-    return np.fromiter(claims[0], np.int64), np.fromiter(claims[1], np.int64)
+    return seeds.items() if isinstance(seeds, Mapping) else seeds
+
+
+def _checked(entry: Any) -> _Pair:
+    try:
+        first, second = [] if isinstance(entry, str) else list(entry)
+        hash(pair := (first, second))
+    except (TypeError, ValueError):
+        raise InputError(f"each seed must be a pair of labels, got {entry!r}") from None
+    return pair
+
+
+def _vertices(pairs: list[_Pair], side: int, graph: Graph) -> Integers:
+    names, which = [pair[side] for pair in pairs], ("first", "second")[side]
+    found = _positions(names, graph.labels)
+    if graph.ids is not None and (by_id := _positions(names, graph.ids)).max() >= 0:
+        if min(found.min(), by_id.min()) >= 0 and (differ := found != by_id).any():
+            pair = pairs[differ.argmax()]
+            raise InputError(
+                f"seed {pair!r}: in the {which} graph, {pair[side]!r} is the name of one vertex and the id "
+                "of another; choose by reading the graph with `label=...`"
+            )
+        found = by_id if by_id.min() >= 0 else np.where(found >= 0, found, by_id)
+    if found.min() < 0:
+        first = int(found.argmin())
+        raise InputError(f"seed {pairs[first]!r}: the {which} graph has no vertex {names[first]!r}")
+    return found
+
+
+def _positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Integers:
+    """Where each name is among the `labels`, or -1. A file's labels are text, so 7 may stand for "7"."""
+    found = _equal_positions(names, labels)
+    if found.min() < 0:
+        found = np.where(found >= 0, found, _equal_positions(_texts(names), _texts(labels)))
+    return found
+
+
+def _equal_positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Integers:
+    index = dict.fromkeys(names, -1)  # the names are few; a dict of all the labels would cost far more
+    for vertex in compress(count(), map(index.__contains__, labels)):
+        index[labels[vertex]] = vertex
+    return np.fromiter(map(index.__getitem__, names), np.int64, len(names))
+
+
+def _texts(names: Sequence[Hashable]) -> list[str]:
+    # pandas holds whole numbers as floats in a column that has a gap.
+    return identities([str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in names])

@@ -1,0 +1,190 @@
+"""A pandas table of edges, or a labelled adjacency table, as a `Graph`. This needs no import of pandas."""
+
+import re
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+
+from ..errors import InputError
+from .assemble import by_name, objects
+from .formats.header import endpoint_pairs, names_two_modes, stem
+from .from_edges import from_array
+from .from_matrix import from_matrix, from_two_mode_matrix
+from .from_table import OPTION_GOES_TO, SAMPLE_ROWS, end_columns, from_table, named_ends, number_labels
+from .graph import Graph
+
+_NARROW = 4  # two ends, a weight and a time
+
+
+def from_pandas(frame: Any, directed: bool | None, bipartite: bool | None) -> Graph:
+    """The graph of a DataFrame with a row for each edge, or with a row and a column for each vertex."""
+    frame = _with_labels_in_place(frame)
+    if frame.empty or frame.shape[1] < 2:
+        raise InputError(f"a table of edges needs rows and two columns, got shape {frame.shape}")
+    if _is_matrix(frame):
+        return _from_adjacency(frame, directed, bipartite)
+    if _is_nameless(frame) and frame.shape[1] > _NARROW and _is_numeric(frame):
+        return from_array(frame.to_numpy(np.float64), directed, bipartite)
+    return _from_edges(frame, directed, bipartite)
+
+
+def _with_labels_in_place(frame: Any) -> Any:
+    """The ends of edges as columns, though groupby leaves them in the index; row labels as the index."""
+    names, levels = _names(frame.columns), frame.index.names
+    if frame.columns.nlevels > 1:
+        return frame
+    if not endpoint_pairs(names) and (
+        len(levels) == 2 or (levels[0] is not None and endpoint_pairs(_names(levels) + names))
+    ):
+        return frame.reset_index(allow_duplicates=True)
+    unnamed = bool(names and re.fullmatch(r"(Unnamed: 0)?", names[0]))  # read_csv's name for a saved index
+    if unnamed or (len(frame) == len(names) - 1 > 1 and set(_names(frame.iloc[:, 0])) == set(names[1:])):
+        return frame.iloc[:, 1:].set_axis(frame.iloc[:, 0].tolist())
+    return frame
+
+
+def _names(labels: Any) -> list[str]:
+    return list(map(str, labels))
+
+
+def _is_nameless(frame: Any) -> bool:
+    return list(frame.columns) == list(range(frame.shape[1]))
+
+
+def _is_numeric(frame: Any) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
+def _is_matrix(frame: Any) -> bool:
+    """Whether the table plainly is a matrix; if it may be one, ask."""
+    (height, width), names = frame.shape, _names(frame.columns)
+    if height == width and not _is_nameless(frame) and set(_names(frame.index)) == set(names):
+        return True
+    if not _is_numeric(frame):
+        return False
+    if frame.columns.name is not None and frame.index.name is not None:  # as after pivot or crosstab
+        return True
+    series = width > 2 and len(set(map(stem, names))) == 1  # node1, node2, node3 name vertices, not ends
+    if named_ends(names) and not series:
+        return False
+    if height == width > _NARROW or (width > _NARROW and _has_labelled_rows(frame)):
+        return True
+    top = frame.iloc[:1000].to_numpy(np.float64, na_value=np.nan)
+    if height > 1 and np.isin(top, (0, 1)).all():
+        return height == width or width > 2 or not _is_nameless(frame)
+    if height == width and np.allclose(top, top.T):
+        return True
+    if height == width or (width > 2 and _has_labelled_rows(frame)):
+        raise InputError(
+            "this table can be edges or a matrix; name two columns source and target, "
+            "or name the axes of a matrix with rename_axis(index=..., columns=...)"
+        )
+    return False
+
+
+def _has_labelled_rows(frame: Any) -> bool:
+    return bool(frame.index.dtype.kind == "O" and frame.index.is_unique)
+
+
+def _from_edges(frame: Any, directed: bool | None, bipartite: bool | None) -> Graph:
+    nameless = _is_nameless(frame)
+    names = [str(k + 1) for k in range(frame.shape[1])] if nameless else _names(frame.columns)
+    sample = frame.iloc[:: len(frame) // SAMPLE_ROWS + 1]
+    columns = [_values(sample.iloc[:, k]) for k in range(len(names))]
+    if (ends := end_columns(names, columns)) is None:
+        raise InputError(
+            f"cannot tell which of the columns {list(frame.columns[:12])} are the ends of an edge: "
+            "name them source and target, or, if the table is a matrix, make the labels of its rows the index"
+        )
+    others: dict[str, NDArray[Any]] = {}
+    for k in sorted(set(range(len(names))) - set(ends)):
+        values = _values(frame.iloc[:, k])
+        if all(isinstance(value, Mapping) for value in values):  # networkx's edge data
+            others |= {key: objects(data) for key, data in by_name(values.tolist())}
+        else:
+            others[names[k] + f" ({k + 1})" * (names[k] in others)] = values
+    labels, rows = _number_ends(frame.iloc[:, ends[0]], frame.iloc[:, ends[1]])
+    notes = [f"table of edges from {frame.columns[ends[0]]!r} to {frame.columns[ends[1]]!r}"]
+    return from_table(
+        labels, rows, others, [] if nameless else [names[k] for k in ends], notes, directed, bipartite
+    )
+
+
+def _number_ends(first: Any, second: Any) -> tuple[list[Any], NDArray[np.integer]]:
+    factorize = sys.modules["pandas"].factorize
+    if isinstance(first.dtype, np.dtype) or getattr(first.dtype, "storage", None) == "python":
+        labels, codes = number_labels(_bare(first), _bare(second), factorize)
+        return labels, codes.reshape(2, -1).T
+    # Categories and Arrow's text are far quicker to number before they become Python objects.
+    (tails, sources), (heads, targets) = factorize(first), factorize(second)
+    labels, codes = number_labels(_bare(sources), _bare(targets), factorize)
+    source_codes, target_codes = (np.r_[part, -1] for part in np.split(codes, [len(sources)]))
+    return labels, np.column_stack([source_codes[tails], target_codes[heads]])
+
+
+def _bare(column: Any) -> NDArray[Any]:
+    """Numbers or objects. numpy would make floats of integers with gaps, and so merge large labels."""
+    plain = column.dtype.kind in "iuf" and isinstance(column.dtype, np.dtype)
+    return np.asarray(column if plain else column.astype(object))
+
+
+def _values(column: Any) -> NDArray[Any]:
+    """Numbers, with times in seconds; or else objects, with None for a gap."""
+    if column.dtype.kind in "mM":
+        since = (
+            column - sys.modules["pandas"].Timestamp(0, tz=column.dt.tz)
+            if column.dtype.kind == "M"
+            else column
+        )
+        return np.asarray(since.dt.total_seconds())
+    if column.dtype.kind in "biuf" and not column.hasnans:
+        return np.asarray(column.to_numpy())
+    return np.asarray(column.astype(object).to_numpy(object, na_value=None))
+
+
+def _from_adjacency(frame: Any, directed: bool | None, bipartite: bool | None) -> Graph:
+    # read_csv makes numbers of the labels beside a matrix, and leaves those above it as text.
+    side, above = frame.index.tolist(), frame.columns.tolist()
+    unlabelled = isinstance(frame.index, sys.modules["pandas"].RangeIndex) and frame.index.name is None
+    if unlabelled and len(side) == len(above) and set(_names(side)) != set(_names(above)):
+        side = above
+    for labels in side, above:
+        if len(set(labels)) < len(labels):
+            repeated = next(label for label in labels if labels.count(label) > 1)
+            raise InputError(f"the adjacency table has two rows or columns with the label {repeated!r}")
+    matrix, index = _entries(frame), dict(zip(_names(side), range(len(side)), strict=True))
+    if _has_two_modes(frame, set(index), set(_names(above))) if bipartite is None else bipartite:
+        return from_two_mode_matrix(matrix, directed, (side, above))
+    labels = side + [label for label in above if str(label) not in index]
+    places = np.array([index.setdefault(name, len(index)) for name in _names(above)])
+    matrix = coo_array((matrix.data, (matrix.row, places[matrix.col])), (len(labels), len(labels)))
+    return from_matrix(matrix, directed, labels)
+
+
+def _has_two_modes(frame: Any, side: set[str], above: set[str]) -> bool:
+    kinds = _names([frame.index.name, frame.columns.name])
+    if names_two_modes(kinds) or endpoint_pairs(kinds) or side == above:
+        return names_two_modes(kinds)
+    if side.isdisjoint(above) or (_is_nameless(frame) and frame.index.tolist() == list(range(len(frame)))):
+        return True
+    raise InputError(
+        "only some labels of the rows are those of columns; give `bipartite=False` if equal labels mean one "
+        f"vertex, or `bipartite=True`.{OPTION_GOES_TO}"
+    )
+
+
+def _entries(frame: Any) -> coo_array:
+    if all(getattr(dtype, "fill_value", None) == 0 for dtype in frame.dtypes):
+        return coo_array(frame.sparse.to_coo())
+    try:
+        values = frame.to_numpy(np.float64, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"an adjacency table must hold numbers: {error}") from None
+    if len(gaps := np.argwhere(np.isnan(values))):
+        where = f"row {frame.index[gaps[0, 0]]} and column {frame.columns[gaps[0, 1]]}"
+        raise InputError(f"the adjacency table holds NaN in {where}; use fillna(0) if that means no edge")
+    return coo_array(values)
