@@ -3,34 +3,40 @@
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from ..errors import InputError, require_integer, require_positive
 from ..graphs.convert import GraphLike, as_graph
+from ..graphs.marks.gather import Wishes, gather
+from ..graphs.marks.given import lists_only_edges
 from ..graphs.sampler import Seed, generator
 from ..native.workers import Workers
 from ..result import Alignment
-from .arrays import Doubles
+from .answer.alignment import alignment
+from .answer.naming import Naming
+from .conclusion.conclude import conclude
 from .graph import sorted_graph
-from .matching import Matching, conserved_edges
+from .matching import Matching
 from .memory import require_room_for_graphs
 from .problem import Effort, Problem, Progress
 from .search.loop import search
 from .search.seeds import Seeds, seed_indices
 
-_UNRELATED = 0.01  # scales the confidence where no correspondence was found
-_WORST_GUESS = 0.01  # isolated vertices are paired only if each pair has this chance
 _PROGRESS_SECONDS = 0.25
-_FEW_VERTICES = 30  # every effort tries all the pairs of so few
 
 
 def align(
     A: GraphLike,
     B: GraphLike,
     *,
+    directed: bool | None = None,
+    weight: str | None = "weight",
+    edge_type: str | None = None,
+    attributes: Any = None,
+    similarity: Any = None,
+    same_names: bool = False,
     correlation: float | None = None,
     seeds: Seeds | None = None,
     effort: Effort = "default",
@@ -95,9 +101,9 @@ def align(
         threads = require_integer("threads", threads, 1)
     if progress is not None and not callable(progress):
         raise InputError(f"progress must be a function of a stage and a share, got {progress!r}")
-    state = Progress()
+    wishes, state = Wishes(directed, weight, edge_type, attributes, similarity, same_names), Progress()
     with closing(Workers(threads)) as workers:
-        job = partial(_align, A, B, seeds, workers, generator(rng), correlation, effort, state)
+        job = partial(_align, A, B, wishes, seeds, workers, generator(rng), correlation, effort, state)
         if progress is None:
             return job()
         progress(state.stage, 0.0)
@@ -109,6 +115,7 @@ def align(
 def _align(
     A: GraphLike,
     B: GraphLike,
+    wishes: Wishes,
     seeds: Seeds | None,
     workers: Workers,
     rng: np.random.Generator,
@@ -117,49 +124,20 @@ def _align(
     progress: Progress,
 ) -> Alignment:
     """Sort the graphs, search, and give the answer in the caller's own vertices."""
-    graph_a, graph_b = workers.map(as_graph, [A, B])
-    require_room_for_graphs(graph_a.adjacency, graph_b.adjacency)
-    whole = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in (graph_a, graph_b)))
-    whole.add(*seed_indices(seeds, graph_a, graph_b))
-    jobs = zip((graph_a.adjacency, graph_b.adjacency), rng.spawn(2), strict=True)
-    (a, in_a), (b, in_b) = workers.map(lambda job: sorted_graph(*job), jobs)
+    graphs = workers.map(partial(as_graph, directed=wishes.directed), [A, B])
+    require_room_for_graphs(*(graph.adjacency for graph in graphs))
+    marked = gather(graphs, wishes, [lists_only_edges(each) for each in (A, B)])
+    given = seed_indices(seeds, *marked.graphs)
+    # Maps are compared vertex by vertex of the smaller graph, all of which may have a partner.
+    sizes = [np.count_nonzero(np.diff(edges.adjacency.indptr)) for edges in marked.edges]
+    if flipped := bool(sizes[0] > sizes[1]):
+        marked, given = marked.flipped(), given[::-1]
+    known = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in marked.graphs))
+    known.add(*given)
+    jobs = zip(marked.edges, rng.spawn(2), strict=True)
+    (a, in_a), (b, in_b) = workers.map(lambda job: sorted_graph(job[0].adjacency, job[1], job[0].marks), jobs)
 
-    problem = Problem(a, b, whole.within(in_a, in_b), workers, rng, correlation, effort, progress)
-    found = search(problem)
-
-    confidence = (whole.of_a >= 0).astype(float)
-    us, vs = found.matching.pairs()
-    us = us[whole.add_free(in_a[us], in_b[vs])]
-    confidence[in_a[us]] = found.confidence[us] * (1 if found.related else _UNRELATED)
-    kept = conserved_edges(a, b, whole.within(in_a, in_b))
-    complete = 0 < 2 * kept == len(a.head) == len(b.head)
-    related = found.related or complete
-    if related:
-        _pair_leftovers(graph_a.adjacency, graph_b.adjacency, whole, confidence, complete, rng)
-    us, vs = whole.pairs()
-    return Alignment(
-        us,
-        vs,
-        confidence=np.minimum(confidence[us], 1),
-        labels_A=graph_a.labels,
-        labels_B=graph_b.labels,
-        conserved_edges=kept,
-        correlation=kept / problem.edges if related else None,
-        related=related,
-        more_effort_could_help=not related and effort != "high" and problem.size > _FEW_VERTICES,
-    )
-
-
-def _pair_leftovers(
-    A: csr_array, B: csr_array, whole: Matching, confidence: Doubles, complete: bool, rng: np.random.Generator
-) -> None:
-    """Match the isolated vertices that are left, if they are interchangeable or few enough to guess."""
-    us, vs = (rng.permutation(np.flatnonzero(partner < 0)) for partner in whole)
-    chance = min(A.shape[0], B.shape[0]) / max(A.shape[0], B.shape[0], 1) / max(len(us), len(vs), 1)
-    if complete or chance >= _WORST_GUESS:
-        us, vs = (w[np.argsort(np.diff(M.indptr)[w], kind="stable")] for w, M in ((us, A), (vs, B)))
-        us, vs = us[: len(vs)], vs[: len(us)]
-        isolated = (np.diff(A.indptr)[us] == 0) | (np.diff(B.indptr)[vs] == 0)
-        whole.add(us[isolated], vs[isolated])
-        # In a noisy pair, even the last two vertices need not be partners.
-        confidence[us[isolated]] = chance if complete else min(chance, 1 / 2)
+    marks = marked.marks.within(in_a, in_b)
+    problem = Problem(a, b, known.within(in_a, in_b), workers, rng, correlation, effort, progress, marks)
+    found = conclude(problem, search(problem))
+    return alignment(problem, found, Naming(marked, known, in_a, in_b, flipped))

@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from ..native.kernels import tight_kernel
 from ..native.prefetch import prefetch
-from .arrays import Integers, Partners, Unsigned
+from .arrays import Integers, Marks, Partners, Unsigned
 
 LEAST_BUDGET = 200_000  # messages: a sweep of so many takes a few milliseconds
 _BLOCKS_AT_LEAST = 4  # must fit in a budget, or no pair could be compared with another
 _AHEAD = 8  # vertices to prefetch
+NO_MARKS = np.zeros(0, np.uint16)
 
 
 def largest_block(budget: int) -> int:
@@ -27,7 +28,8 @@ HUB = math.isqrt(largest_block(LEAST_BUDGET))
 class SortedGraph(NamedTuple):
     """A graph whose vertices fall in degree. Vertices of one degree form a *kind*.
 
-    The directed edges that leave ``u`` are ``start[u]`` to ``start[u + 1]``; edge ``e`` ends at ``head[e]``.
+    The directed edges that leave ``u`` are ``start[u]`` to ``start[u + 1]``; edge ``e`` ends at ``head[e]``, and
+    has the mark ``mark[e]``, unless the graph is bare and that array is empty.
     """
 
     start: Integers
@@ -37,6 +39,7 @@ class SortedGraph(NamedTuple):
     head_kind: Unsigned
     kind_start: Integers
     kind_degree: Integers
+    mark: Marks
 
     @property
     def n(self) -> int:
@@ -70,10 +73,13 @@ class SortedGraph(NamedTuple):
         return csr_array((np.ones(len(self.head), np.float32), self.head, self.start), shape=(self.n, self.n))
 
 
-def sorted_graph(adjacency: csr_array, rng: np.random.Generator) -> tuple[SortedGraph, Integers]:
+def sorted_graph(
+    adjacency: csr_array, rng: np.random.Generator, marks: Marks = NO_MARKS
+) -> tuple[SortedGraph, Integers]:
     """The graph without its isolated vertices, and the original number of each vertex that is left.
 
-    Vertices of equal degree are shuffled, so every tie that is later broken by index is broken by `rng`.
+    Vertices of equal degree are shuffled, so every tie that is later broken by index is broken by `rng`. Any `marks` are in
+    the order of the entries of `adjacency`.
     """
     old_start = adjacency.indptr.astype(np.int64)
     degree = np.diff(old_start)
@@ -85,23 +91,36 @@ def sorted_graph(adjacency: csr_array, rng: np.random.Generator) -> tuple[Sorted
     name = np.zeros(len(old_start), np.uint32)
     name[order] = np.arange(len(order))
     head, reverse = np.empty((2, start[-1]), np.uint32)
-    _renumber(old_start, name[adjacency.indices], order, start[:-1].copy(), head)
+    inward = np.empty_like(marks)
+    _renumber(old_start, name[adjacency.indices], marks, order, start[:-1].copy(), head, inward)
     _pair_edges(head, start[:-1].copy(), reverse)
     kind_start = np.flatnonzero(np.diff(degree, prepend=0, append=0))
     kind = np.repeat(np.arange(len(kind_start[1:]), dtype=np.uint32), np.diff(kind_start))
-    return SortedGraph(start, head, reverse, kind, kind[head], kind_start, degree[kind_start[:-1]]), order
+    mark = inward[reverse] if len(marks) else marks
+    return SortedGraph(
+        start, head, reverse, kind, kind[head], kind_start, degree[kind_start[:-1]], mark
+    ), order
 
 
 @tight_kernel
 def _renumber(
-    old_start: Integers, old_head: Unsigned, order: Integers, cursor: Integers, head: Unsigned
+    old_start: Integers,
+    old_head: Unsigned,
+    marks: Marks,
+    order: Integers,
+    cursor: Integers,
+    head: Unsigned,
+    inward: Marks,
 ) -> None:
     """Each vertex in turn joins its neighbours' lists, which leaves the lists sorted."""
     for u in range(len(order)):
         prefetch(old_start, order[min(u + 2 * _AHEAD, len(order) - 1)])
         prefetch(old_head, old_start[order[min(u + _AHEAD, len(order) - 1)]])
-        for w in old_head[old_start[order[u]] : old_start[order[u] + 1]]:
+        for e in range(old_start[order[u]], old_start[order[u] + 1]):
+            w = old_head[e]
             head[cursor[w]] = u
+            if len(marks):
+                inward[cursor[w]] = marks[e]
             cursor[w] += 1
 
 

@@ -74,11 +74,16 @@ class Chances(NamedTuple):
         return chances
 
 
+def images(a: SortedGraph, b: SortedGraph, at_tail: Partners, at_head: Partners | None = None) -> Partners:
+    """The directed edge of `b` on which each of `a` lands, or -1. The two ends may follow different maps."""
+    image = np.full(len(a.head), -1, np.int32)
+    _land(a, b, at_tail, at_tail if at_head is None else at_head, np.full(b.n + 1, -1, np.int32), image)
+    return image
+
+
 def conserved(a: SortedGraph, b: SortedGraph, at_tail: Partners, at_head: Partners | None = None) -> Flags:
-    """Which directed edges of `a` land on an edge of `b`. The two ends may follow different maps."""
-    flags = np.zeros(len(a.head), bool)
-    _conserve(a, b, at_tail, at_tail if at_head is None else at_head, np.full(b.n + 1, -1, np.int32), flags)
-    return flags
+    """Which directed edges of `a` land on an edge of `b`."""
+    return images(a, b, at_tail, at_head) >= 0
 
 
 def conserved_edges(a: SortedGraph, b: SortedGraph, matching: Matching) -> int:
@@ -91,12 +96,14 @@ def conserved_degrees(a: SortedGraph, b: SortedGraph, partner: Partners) -> Part
 
 
 @tight_kernel
-def _conserve(
-    a: SortedGraph, b: SortedGraph, at_tail: Partners, at_head: Partners, mark: Partners, flags: Flags
+def _land(
+    a: SortedGraph, b: SortedGraph, at_tail: Partners, at_head: Partners, edge_to: Partners, image: Partners
 ) -> None:
     for u, v in enumerate(at_tail):
         if v >= 0:
-            for x in b.head[b.start[v] : b.start[v + 1]]:
-                mark[x] = u
+            first, last = b.start[v], b.start[v + 1]
+            for f in range(first, last):
+                edge_to[b.head[f]] = f
             for e in range(a.start[u], a.start[u + 1]):
-                flags[e] = mark[at_head[a.head[e]]] == u
+                f = edge_to[at_head[a.head[e]]]
+                image[e] = f if first <= f < last else -1

@@ -4,12 +4,25 @@ from scipy.sparse import csr_array
 
 from ..errors import LimitError
 from ..native.resources import available_memory
+from .graph import SortedGraph
 
 _BYTES_PER_VERTEX, _BYTES_PER_EDGE_END, _BYTES_PER_MESSAGE = 150, 90, 30  # measured peaks
+_MESSAGES_AN_EDGE_END = 4  # are within those bytes
+_LIKELY_AN_EDGE_END, _MOST_LIKELY = 56, 12_000_000  # further messages, for the blocks of high degrees
+
+
+def likely_room(graph: SortedGraph) -> int:
+    """The messages that likely pairs may hold, besides a budget."""
+    return _likely_room(len(graph.head)) + _MESSAGES_AN_EDGE_END * len(graph.head)
+
+
+def _likely_room(edge_ends: int) -> int:
+    return min(_LIKELY_AN_EDGE_END * edge_ends, _MOST_LIKELY)
 
 
 def require_room_for_graphs(A: csr_array, B: csr_array) -> None:
     needed = _BYTES_PER_VERTEX * (A.shape[0] + B.shape[0]) + _BYTES_PER_EDGE_END * (A.nnz + B.nnz)
+    needed += _BYTES_PER_MESSAGE * _likely_room(max(A.nnz, B.nnz))
     _require(needed, f"aligning {A.nnz // 2:,} edges with {B.nnz // 2:,}")
 
 

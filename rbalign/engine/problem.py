@@ -1,21 +1,28 @@
 """What every stage of one alignment shares."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
 
+from ..graphs.marks.kinds import Marks
 from ..native.workers import Workers
-from .arrays import Flags
+from .arrays import Flags, Partners
 from .graph import SortedGraph
-from .matching import Matching, conserved_degrees
+from .matching import Matching, conserved_degrees, conserved_edges
 from .model.degrees import MOST_CORRELATION
+from .model.factors import Factors
+from .model.hints import colours
+from .model.marks import MarkTables, mark_tables
 from .model.pair import PairModel
 from .structure.local import Structure
+from .structure.symmetry import cells
 from .structure.typical import looks_typical
 
 Effort = Literal["low", "default", "high"]
+
+_MOST_DENSITY = 0.95
 
 
 @dataclass
@@ -51,6 +58,10 @@ class Problem:
     correlation: float | None = None
     effort: Effort = "default"
     progress: Progress = field(default_factory=Progress)
+    marks: Marks = field(default_factory=Marks)
+    tables: MarkTables = field(default_factory=MarkTables)
+    learns: bool = True  # whether a growth may refit the tables
+    origin: "Problem | None" = None  # one with the same graphs, which keeps the facts about them
 
     @property
     def size(self) -> int:
@@ -63,6 +74,11 @@ class Problem:
         return min(len(self.a.head), len(self.b.head)) // 2
 
     @property
+    def density(self) -> float:
+        """The share of the edges that any map conserves."""
+        return min((len(self.a.head) / self.a.n**2 + len(self.b.head) / self.b.n**2) / 2, _MOST_DENSITY)
+
+    @property
     def mean_degrees(self) -> list[float]:
         """Of the sparser graph, then of the denser."""
         return sorted(len(graph.head) / graph.n for graph in (self.a, self.b))
@@ -70,11 +86,48 @@ class Problem:
     @cached_property
     def is_typical(self) -> bool:
         """Whether both graphs look like the paper's. If not, a wrong match can be sure of itself."""
+        if self.origin:
+            return self.origin.is_typical
         return looks_typical(self.a, self.rng) and looks_typical(self.b, self.rng)
 
     @cached_property
+    def cells(self) -> list[Partners]:
+        """For each graph, a number for each vertex, equal for those that are interchangeable."""
+        if self.origin:
+            return self.origin.cells
+
+        def of_side(side: int) -> Partners:
+            graph, known = (self.a, self.b)[side], self.known[side]
+            return cells(
+                graph, np.where(known >= 0, -1 - known, graph.degree + colours(self.marks, side, graph))
+            )
+
+        return self.workers.map(of_side, range(2))
+
+    @cached_property
     def structures(self) -> list[Structure]:
-        return self.workers.map(Structure.of, [self.a, self.b])
+        if self.origin:
+            return self.origin.structures
+        return self.workers.map(
+            lambda job: Structure.of(*job), zip((self.a, self.b), self.cells, strict=True)
+        )
+
+    def with_tables(self, tables: MarkTables) -> "Problem":
+        """The same graphs, with their marks worth this much."""
+        return replace(self, tables=tables, origin=self.origin or self)
+
+    def learnt_from(self, matching: Matching) -> "Problem":
+        """With the marks worth what this map shows."""
+        return self.with_tables(mark_tables(self.a, self.b, self.marks, matching)) if self.marks else self
+
+    def forbidding(self, maps: list[Matching]) -> "Problem":
+        """With no seeds, and none of the pairs of these maps allowed."""
+        tables = self.tables._replace(factors=reduce(Factors.forbidding, maps, self.tables.factors))
+        return replace(self.with_tables(tables), known=Matching.empty(self.a, self.b), learns=False)
+
+    def is_copy(self, matching: Matching) -> bool:
+        """Whether the map leaves nothing in either graph unexplained."""
+        return len(self.a.head) == len(self.b.head) == 2 * conserved_edges(self.a, self.b, matching)
 
     @cached_property
     def scorer(self) -> PairModel:
@@ -84,7 +137,16 @@ class Problem:
     def model(self, correlation: float = MOST_CORRELATION, degree_power: float = 1.0) -> PairModel:
         """The model with this correlation, unless the user gave one."""
         assumed = min(self.correlation or correlation, MOST_CORRELATION)
-        return PairModel(self.a, self.b, assumed, self.correlation is not None, degree_power)
+        return PairModel(
+            self.a,
+            self.b,
+            assumed,
+            self.correlation is not None,
+            degree_power,
+            self.marks,
+            self.tables,
+            self.learns,
+        )
 
     @cached_property
     def lone_seeds(self) -> Flags:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from itertools import compress, count
 from unicodedata import normalize
 
 import numpy as np
@@ -65,9 +66,9 @@ def distinct_names(names: list[str], numbers: Sequence[Hashable]) -> list[str]:
     keys = identities(labels)
     if len(set(keys)) == len(keys):
         return labels
-    count = Counter(keys)
+    times = Counter(keys)
     numbered = [f"{label} ({number})" for label, number in zip(labels, numbers, strict=True)]
-    labels = [new if count[key] > 1 else old for old, new, key in zip(labels, numbered, keys, strict=True)]
+    labels = [new if times[key] > 1 else old for old, new, key in zip(labels, numbered, keys, strict=True)]
     return labels if len(set(identities(labels))) == len(labels) else numbered
 
 
@@ -80,3 +81,24 @@ def kept_apart(first: list[str], second: list[str]) -> tuple[list[str], list[str
     if set(identities(first)).isdisjoint(identities(second)):
         return first, second
     return [f"{label} (left)" for label in first], [f"{label} (right)" for label in second]
+
+
+def positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> NDArray[np.int64]:
+    """Where each name is among the `labels`, or -1. A file's labels are text, so 7 may stand for "7"."""
+    found = _equal_positions(names, labels)
+    if found.min() < 0:
+        found = np.where(found >= 0, found, _equal_positions(texts(names), texts(labels)))
+    return found
+
+
+def _equal_positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> NDArray[np.int64]:
+    index = dict.fromkeys(names, -1)  # the names are few; a dict of all the labels would cost far more
+    for vertex in compress(count(), map(index.__contains__, labels)):
+        index[labels[vertex]] = vertex
+    return np.fromiter(map(index.__getitem__, names), np.int64, len(names))
+
+
+def texts(names: Sequence[Hashable]) -> list[str]:
+    """Labels of any type, as the text by which they are compared."""
+    # pandas holds whole numbers as floats in a column that has a gap.
+    return identities([str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in names])

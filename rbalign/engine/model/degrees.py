@@ -45,7 +45,7 @@ def degree_tables(a: SortedGraph, b: SortedGraph, correlation: float, power: flo
             c * np.log(mean_a) + d * np.log(mean_b) - mean_a - mean_b - log_gamma(c + 1) - log_gamma(d + 1)
         )
         log_ratio = log_depth_one_ratio(c, d, mean_a, mean_b, common)
-        return _balance(power * (log_ratio + log_prior / 2), mass_a, mass_b)
+        return balance(power * (log_ratio + log_prior / 2), mass_a, mass_b)
 
     weight = common / ((mean_a - common) * (mean_b - common))
     return DegreeTables(
@@ -108,7 +108,7 @@ def _sum_matchings(c: Integers, d: Integers, weight: Doubles, log_z: Doubles) ->
             log_z[i, j] = shift + np.log(z)
 
 
-def _balance(log_affinity: Doubles, mass_a: Integers, mass_b: Integers) -> Singles:
+def balance(log_affinity: Doubles, mass_a: Integers | Doubles, mass_b: Integers | Doubles) -> Singles:
     """Scale a table so that each row and column has mean 1, as E_Q[L] = 1 demands."""
     table = np.exp(np.maximum(log_affinity, -25))
     share_a, share_b = mass_a / mass_a.sum(), mass_b / mass_b.sum()

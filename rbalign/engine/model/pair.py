@@ -1,23 +1,25 @@
 """The one model of how two graphs correspond."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Singles
+from ...graphs.marks.kinds import Marks
+from ..arrays import Doubles, Flags, Singles
 from ..graph import SortedGraph
-from ..matching import Matching, conserved, conserved_edges
+from ..matching import Matching, conserved, images
 from ..structure.local import Structure
 from .cycles import CycleProfiles, cycle_profiles
 from .degrees import MOST_CORRELATION, DegreeTables, degree_tables, least_correlation
 from .edges import EdgeOdds, edge_odds
+from .factors import Factors
+from .marks import MarkTables, mark_tables
 
 _SAMPLED_WORK = 60_000  # comparisons of neighbours; plenty to estimate the correlation
 _HIDDEN_NOISE = 1.1  # even a full match conserves a few more edges than the true one
-_LEAST_CORRELATION = 0.5  # no estimate goes lower: the theory finds nothing below 0.58
+_LEAST_CORRELATION = 0.5  # no estimate goes lower: the theory finds nothing below 0.58, without marks
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class PairModel:
     correlation: float
     given: bool = False
     degree_power: float = 1.0
+    marks: Marks = field(default_factory=Marks)
+    tables: MarkTables = field(default_factory=MarkTables)
+    learns: bool = True
+
+    @property
+    def factors(self) -> Factors:
+        return self.tables.factors
 
     @cached_property
     def degrees(self) -> DegreeTables:
@@ -56,28 +65,36 @@ class PairModel:
 
     def log_ratio(self, matching: Matching) -> float:
         """For ranking: the log likelihood of a map, over that of one which conserves no edge."""
-        sparser, denser, partner = (
-            (self.a, self.b, matching.of_a) if self._a_is_sparser else (self.b, self.a, matching.of_b)
-        )
-        return float(self._evidence[conserved(sparser, denser, partner)].sum(dtype=float)) / 2
+        return float(self.by_vertex(matching).sum())
+
+    def by_vertex(self, matching: Matching) -> Doubles:
+        """The part of that which falls to each vertex of A."""
+        graph = self.a if self._a_is_sparser else self.b
+        parts = np.add.reduceat(self._evidence * self._conserved(matching), graph.start[:-1], dtype=float) / 2
+        parts = parts if self._a_is_sparser else np.r_[parts, 0][matching.of_a]
+        if len(self.factors.edge):
+            parts += self.of_edge_marks(matching) / 2
+        if self.factors.weighs_vertices:
+            parts += self.factors.of_pairs(np.arange(self.a.n), matching.of_a)
+        return parts
+
+    def of_edge_marks(self, matching: Matching) -> Doubles:
+        """For each vertex of A, the sum of log R_edge over its conserved edges."""
+        image = images(self.a, self.b, matching.of_a)
+        log_ratios = np.log(self.factors.edge[self.a.mark, self.b.mark[image]]) * (image >= 0)
+        return np.add.reduceat(log_ratios, self.a.start[:-1], dtype=float)
+
+    def with_marks_of(self, likely: Matching) -> "PairModel":
+        """With the marks worth what the `likely` pairs show."""
+        if not (self.marks and self.learns):
+            return self
+        return replace(self, tables=mark_tables(self.a, self.b, self.marks, likely))
 
     @cached_property
     def greatest_log_ratio(self) -> float:
         """That of a map which conserves every edge of the sparser graph."""
-        return float(self._evidence.sum(dtype=float)) / 2
-
-    def log_bayes_factor(self, matching: Matching) -> float:
-        """What one graph tells about the other's edges under this map, less what it takes to name a map."""
-        few, n = sorted((self.a.n, self.b.n))
-        slots, in_a, in_b = n * (n - 1) // 2, len(self.a.head) // 2, len(self.b.head) // 2
-        both = conserved_edges(self.a, self.b, matching)
-
-        def entropy(*counts: int) -> float:
-            return -sum(count * math.log(count / slots) for count in counts if count)
-
-        joint = entropy(both, in_a - both, in_b - both, slots - in_a - in_b + both)
-        information = entropy(in_a, slots - in_a) + entropy(in_b, slots - in_b) - joint
-        return information - math.lgamma(n + 1) + math.lgamma(n - few + 1)
+        of_marks = self.tables.an_edge * len(self._evidence) / 2 + self.tables.a_vertex * self.a.n
+        return float(self._evidence.sum(dtype=float)) / 2 + of_marks
 
     def learnt_from(self, likely: Matching) -> "PairModel":
         """With the share of the sparser graph's edges among the `likely` pairs that the other has too."""
@@ -97,10 +114,14 @@ class PairModel:
         share = max(likely.size, 1) / min(a.n, b.n)
         estimate = np.clip(
             1 - _HIDDEN_NOISE * seen / share**2,
-            max(_LEAST_CORRELATION, least_correlation(a, b)),
+            max(_LEAST_CORRELATION / (1 + bool(self.tables.told)), least_correlation(a, b)),
             MOST_CORRELATION,
         )
         return replace(self, correlation=float(estimate))
+
+    def _conserved(self, matching: Matching) -> Flags:
+        a, b = self.a, self.b
+        return conserved(a, b, matching.of_a) if self._a_is_sparser else conserved(b, a, matching.of_b)
 
     @property
     def _a_is_sparser(self) -> bool:

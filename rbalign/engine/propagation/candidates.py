@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 from ...native.kernels import tight_kernel
 from ...native.workers import Workers
 from ..arrays import Integers, Unsigned
-from ..graph import SortedGraph, largest_block
-from ..matching import Matching
-from ..model.degrees import DegreeTables
+from ..graph import SortedGraph
 from .messages import Active
 
 PAIR_COST = 8  # in messages, on top of its block
@@ -102,28 +100,3 @@ def _lay_out(b: SortedGraph, found: Candidates, worst: int, bases: Integers, act
             for f in range(b.start[v], b.start[v + 1]):
                 active.column[columns] = f
                 columns += 1
-
-
-def first_room(budget: int) -> int:
-    """The messages that first pairs may take. The rest is for the pairs that they propose."""
-    return budget // 2
-
-
-def likeliest_by_degree(
-    a: SortedGraph, b: SortedGraph, tables: DegreeTables, taken: Matching, budget: int
-) -> tuple[Integers, Integers]:
-    """Whole pairs of kinds, likeliest first, and of the last what still fits: in practice, high degrees."""
-    block, room = a.kind_degree[:, None] * b.kind_degree + PAIR_COST, first_room(budget)
-    order = np.argsort(-tables.whole, axis=None, kind="stable")
-    order = order[block.ravel()[order] <= largest_block(room)]
-    i, j = np.unravel_index(order, block.shape)
-    us, vs = np.flatnonzero(taken.of_a < 0), np.flatnonzero(taken.of_b < 0)
-    first_u, first_v = np.searchsorted(us, a.kind_start), np.searchsorted(vs, b.kind_start)
-    width = np.diff(first_v)[j]
-    pairs = np.diff(first_u)[i] * width
-    cost = pairs * block[i, j].astype(float)
-    left = room - (np.cumsum(cost) - cost)
-    pairs = np.clip(left // block[i, j], 0, pairs).astype(np.int64)
-    which = np.repeat(np.arange(len(pairs)), pairs)
-    row, column = np.divmod(np.arange(len(which)) - (np.cumsum(pairs) - pairs)[which], width[which])
-    return us[first_u[i[which]] + row], vs[first_v[j[which]] + column]

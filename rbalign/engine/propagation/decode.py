@@ -7,9 +7,10 @@ taken; the rest follow in sequence, those with the most matched neighbours first
 import numpy as np
 
 from ...native.kernels import inner_kernel, tight_kernel
-from ..arrays import Flags, Integers, Singles
+from ..arrays import Flags, Integers, Singles, wide
 from ..graph import SortedGraph
 from ..matching import Matching
+from ..model.factors import BARE, Factors, vertex_log_ratio
 from .messages import Active
 from .offers import Offers, count_offers, no_offers
 
@@ -17,10 +18,18 @@ from .offers import Offers, count_offers, no_offers
 _PASSES = ((6, 0.0), (3, 0.0), (1, 0.3), (1, 0.15), (2, 0.0), (1, 0.05), (1, 0.0), (0, 0.0))
 _CLEAR = 0.55  # a pair this likely has no rival, even among two that tie
 _EDGE_WORTH = 0.2  # in chance, when partners are compared
+_NAT_WORTH = 0.04  # of what the marks of two vertices tell; an edge tells about five
 _DEGREE_WORTH = 1e-3  # like degrees only break ties
 
 
-def decode(a: SortedGraph, b: SortedGraph, start: Matching, active: Active, probability: Singles) -> Matching:
+def decode(
+    a: SortedGraph,
+    b: SortedGraph,
+    start: Matching,
+    active: Active,
+    probability: Singles,
+    factors: Factors = BARE,
+) -> Matching:
     """Extend `start` by the active pairs of probability above 1/2, and then along the edges."""
     matching = start.copy()
     best = np.zeros(a.n, np.float32)
@@ -28,7 +37,7 @@ def decode(a: SortedGraph, b: SortedGraph, start: Matching, active: Active, prob
     waiting = np.flatnonzero(matching.of_a < 0)
     waiting = waiting[np.argsort((255 * (1 - best[waiting])).astype(np.uint8), kind="stable")]
     scratch = np.zeros(b.n, np.float32), np.zeros(a.n, bool), np.empty(len(waiting) + 1, np.int64)
-    _extend(a, b, active, probability, matching, waiting, no_offers(b), *scratch)
+    _extend(a, b, factors, active, probability, matching, waiting, no_offers(b), *scratch)
     return matching
 
 
@@ -45,6 +54,7 @@ def _take_clear(active: Active, probability: Singles, matching: Matching, best: 
 def _extend(
     a: SortedGraph,
     b: SortedGraph,
+    factors: Factors,
     active: Active,
     probability: Singles,
     matching: Matching,
@@ -63,7 +73,9 @@ def _extend(
                 front, queued[u] = front + 1, False
                 if matching.of_a[u] >= 0 or a.start[u + 1] - a.start[u] < least:
                     continue
-                v = _best_offer(a, b, active, probability, matching, u, least, likely, offered, belief)
+                v = _best_offer(
+                    a, b, factors, active, probability, matching, u, least, likely, offered, belief
+                )
                 least = max(least, 1)
                 if v >= 0:
                     matching.of_a[u], matching.of_b[v] = v, u
@@ -77,6 +89,7 @@ def _extend(
 def _best_offer(
     a: SortedGraph,
     b: SortedGraph,
+    factors: Factors,
     active: Active,
     probability: Singles,
     matching: Matching,
@@ -100,6 +113,7 @@ def _best_offer(
             score = (
                 _EDGE_WORTH * offered.edges[v]
                 + belief[v]
+                + _NAT_WORTH * vertex_log_ratio(factors, u, wide(v))
                 + _DEGREE_WORTH * min(degree, other) / max(degree, other)
             )
             if score > best:

@@ -7,14 +7,16 @@ import numpy as np
 
 from ...native.workers import Workers
 from ..arrays import Doubles, Integers, Singles
-from ..graph import SortedGraph, largest_block
+from ..graph import largest_block
 from ..matching import Chances, Matching
-from ..memory import require_room_for_budget
+from ..memory import likely_room, require_room_for_budget
 from ..model.cycles import CycleProfiles
+from ..model.factors import FORBIDDEN
 from ..model.pair import PairModel
 from .beliefs import Beliefs, weigh
-from .candidates import activate, likeliest_by_degree, listed, merged
+from .candidates import activate, listed, merged
 from .decode import decode
+from .first import likeliest
 from .messages import Active, default_messages
 from .normalise import normalise
 from .propose import RANKS, propose, rank_of
@@ -26,8 +28,8 @@ _MOST_SWEEPS = 150  # a growth that still creeps on is cut short
 _CERTAIN = 0.999  # a pair this likely, twice running, is settled and leaves the sweep
 _SETTLED = 0.9999  # and is then given this chance
 _FAIR = 0.1  # a favourite this likely counts as matched, in learning and in restarting
-_LIKELY = rank_of(0.05)  # such pairs stay active whatever the budget, up to so many messages an edge:
-_LIKELY_MESSAGES = 60
+_LIKELY = rank_of(0.05)  # such pairs stay active beyond the budget, as far as their own room goes
+_RELEARN = 1.5  # the marks' tables are fitted anew each time that the match has grown so much
 _NEGLIGIBLE = rank_of(3e-4)  # once the match has spread, a less likely pair is not worth its messages
 _WIDENING = rank_of(1 / 4)  # the cut falls no faster in a sweep, which keeps the list of candidates short
 # Once the match has spread, an inactive pair contradicts its matched neighbours, and falls about this far
@@ -52,6 +54,7 @@ class FirstPairs(NamedTuple):
 class Growth(NamedTuple):
     """Where a growth ended: the settled pairs, and the beliefs in the others."""
 
+    model: PairModel  # as it has learnt it
     settled: Matching
     active: Active
     probability: Singles
@@ -66,8 +69,9 @@ class Growth(NamedTuple):
             np.r_[np.full(len(sure), _SETTLED, np.float32), self.probability[open_]],
         )
 
-    def decoded(self, a: SortedGraph, b: SortedGraph) -> Matching:
-        return decode(a, b, self.settled, self.active, self.probability)
+    def decoded(self) -> Matching:
+        model = self.model
+        return decode(model.a, model.b, self.settled, self.active, self.probability, model.factors)
 
 
 def grow(
@@ -86,17 +90,18 @@ def grow(
     require_room_for_budget(budget)
     a, b, settled, size = model.a, model.b, first.fixed.copy(), min(model.a.n, model.b.n)
     free = (settled.of_a[first.us] < 0) & (settled.of_b[first.vs] < 0)
-    free &= a.degree_of(first.us) * b.degree_of(first.vs) <= largest_block(budget)
-    active = activate(a, b, [listed(a, first.us[free], first.vs[free])], 0, workers)
+    active = activate(a, b, [listed(a, *_fitting(model, first.us[free], first.vs[free], budget))], 0, workers)
     messages, beliefs, masses = default_messages(a, b), None, [float(settled.size)]
-    worst, spread, restarted = RANKS - 1, False, 0
+    worst, spread, restarted, learnt_at = RANKS - 1, False, 0, 0.0
 
     for t in range(_MOST_SWEEPS):
         # Steps 1 and 3: one more level of (7), with the Bethe value for each matching polynomial.
         power = tempering.of_blocks(t, spread)
         warming = power < tempering.of_blocks(t + 1, spread)  # beliefs are still too soft to act on
         bonus = None if spread else _bonus(first, active, size, t)
-        level = sweep(a, b, model.degrees, active, messages, settled.of_a, workers, power, bonus)
+        level = sweep(
+            a, b, model.degrees, active, messages, settled.of_a, workers, power, bonus, factors=model.factors
+        )
 
         # Step 2: E_Q[L] = 1, and a vertex has one partner.
         inactive = max(max(a.n, b.n) - masses[-1], 1) * (_CONTRADICTED if spread else 1)
@@ -112,25 +117,47 @@ def grow(
         if t >= max(restarted + _GRACE, 0 if spread else patience) and not warming and _has_stalled(masses):
             break
         if spread:
-            learnt = model.learnt_from(_likely(beliefs, settled))
+            taken = _likely(beliefs, settled)
+            learnt = model.learnt_from(taken)
             model = learnt if abs(learnt.correlation - model.correlation) > _REFIT else model
+            if masses[-1] > _RELEARN * learnt_at:
+                model, learnt_at = model.with_marks_of(taken), masses[-1]
 
         # Step 4: keep the likeliest pairs that fit.
         worst = min(worst + _WIDENING, _NEGLIGIBLE if spread else RANKS - 1)
         parts, cost = propose(
-            a, b, model.degrees, messages, beliefs, settled, worst, largest_block(budget), workers
+            a,
+            b,
+            model.degrees,
+            model.factors,
+            messages,
+            beliefs,
+            settled,
+            worst,
+            largest_block(budget),
+            workers,
         )
         spent = np.cumsum(cost)
-        any_pair, likely = np.searchsorted(spent, budget + np.r_[0, _LIKELY_MESSAGES * len(a.head)]) - 1
+        any_pair, likely = np.searchsorted(spent, budget + np.r_[0, likely_room(a)]) - 1
         worst = int(max(min(worst, max(any_pair, min(likely, _LIKELY))), 0))
         slowing = t >= 2 and not warming and _RESTART_SHARE * size < masses[-1] < _SLOWING * masses[-2]
         if slowing and not restarted:
             # Components that the match cannot reach get first pairs of their own.
             taken = _likely(beliefs, settled)
-            parts = merged(b, parts, worst, *likeliest_by_degree(a, b, model.degrees, taken, budget))
+            parts = merged(b, parts, worst, *_fitting(model, *likeliest(model, taken, budget), budget))
             restarted = t + 1
         active = activate(a, b, parts, worst, workers)
-    return Growth(settled, messages.active, beliefs.probability if beliefs else np.zeros(0, "f"), masses[-1])
+    return Growth(
+        model, settled, messages.active, beliefs.probability if beliefs else np.zeros(0, "f"), masses[-1]
+    )
+
+
+def _fitting(model: PairModel, us: Integers, vs: Integers, budget: int) -> tuple[Integers, Integers]:
+    """The first of these pairs that are allowed and fit in the memory that was promised."""
+    cost = model.a.degree_of(us) * model.b.degree_of(vs)
+    kept = (cost <= largest_block(budget)) & (model.factors.of_pairs(us, vs) > FORBIDDEN / 2)
+    kept &= np.cumsum(cost * kept) <= budget + likely_room(model.a)
+    return us[kept], vs[kept]
 
 
 def _bonus(first: FirstPairs, active: Active, size: int, t: int) -> Doubles | None:

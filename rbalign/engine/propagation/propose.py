@@ -8,6 +8,7 @@ from ..arrays import Flags, Integers, Singles, Unsigned, wide
 from ..graph import HUB, SortedGraph
 from ..matching import Matching
 from ..model.degrees import DegreeTables, certain_message
+from ..model.factors import Factors, vertex_log_ratio
 from .beliefs import Beliefs
 from .candidates import PAIR_COST, Candidates
 from .messages import Messages
@@ -25,6 +26,7 @@ def propose(
     a: SortedGraph,
     b: SortedGraph,
     tables: DegreeTables,
+    factors: Factors,
     messages: Messages,
     beliefs: Beliefs,
     settled: Matching,
@@ -35,7 +37,19 @@ def propose(
     """The pairs up to the `worst` rank whose blocks hold at most `largest` messages, and each rank's cost."""
     gain = (tables.weight * tables.flat_cavity).astype(np.float32)
     sends = (settled.of_a >= 0) | (beliefs.favourite >= 0)
-    given = a, b, tables.whole, gain, messages, beliefs, settled, 2.0 ** (-(worst + 1) / 8), sends, largest
+    given = (
+        a,
+        b,
+        tables.whole,
+        gain,
+        factors,
+        messages,
+        beliefs,
+        settled,
+        2.0 ** (-(worst + 1) / 8),
+        sends,
+        largest,
+    )
 
     def propose_rows(begin: int, end: int) -> tuple[list[Candidates], Integers]:
         parts, cost, room = [], np.zeros(RANKS, np.int64), b.n + 500_000
@@ -59,6 +73,7 @@ def _propose(
     b: SortedGraph,
     whole: Singles,
     gain: Singles,
+    factors: Factors,
     messages: Messages,
     beliefs: Beliefs,
     settled: Matching,
@@ -75,6 +90,7 @@ def _propose(
     Returns how many rows were done before `found` ran short of room.
     """
     active, edges, count = messages.active, max(len(a.head), len(b.head)), 0
+    weighs_vertices = len(factors.table) + len(factors.listed) > 0
     for row in range(len(found.first) - 1):
         u = found.begin + row
         if count + len(b.kind) > len(found.partner):
@@ -102,18 +118,22 @@ def _propose(
                         continue
                     message = by_row * excess[t] * messages.by_column[f]
                     if message > least:
-                        touched = _credit(b.head[f], gains[b.head_kind[f]] * message, score, seen, touched)
+                        evidence = gains[b.head_kind[f]] * message * _edge_ratio(a, b, factors, back, f)
+                        touched = _credit(b.head[f], evidence, score, seen, touched)
             elif (
                 b.start[y + 1] - b.start[y] <= HUB
             ):  # a hub's neighbours have too many candidates to learn from it
                 message = certain_message(edges, a.start[w + 1] - a.start[w], b.start[y + 1] - b.start[y])
                 for f in range(b.start[y], b.start[y + 1]):
-                    touched = _credit(b.head[f], gains[b.head_kind[f]] * message, score, seen, touched)
+                    evidence = gains[b.head_kind[f]] * message * _edge_ratio(a, b, factors, back, f)
+                    touched = _credit(b.head[f], evidence, score, seen, touched)
 
         odds_sum = 1.0
         for v in seen[kept:touched]:
             ratio = whole[a.kind[u], b.kind[v]] * score[v] if settled.of_b[v] < 0 else 0.0
-            score[v] = ratio * beliefs.open_a[u] * beliefs.open_b[v]
+            if weighs_vertices and ratio:
+                ratio *= np.exp(vertex_log_ratio(factors, u, wide(v)))
+            score[v] = min(ratio * beliefs.open_a[u] * beliefs.open_b[v], 1e30)
             odds_sum += score[v]
         for k, v in enumerate(seen[:touched]):
             chance = beliefs.probability[active.first_pair[u] + k] if k < kept else score[v] / odds_sum
@@ -128,6 +148,11 @@ def _propose(
                     count += 1
         found.first[row + 1] = count
     return len(found.first) - 1
+
+
+@inner_kernel
+def _edge_ratio(a: SortedGraph, b: SortedGraph, factors: Factors, e: int, f: int) -> float:
+    return factors.edge[a.mark[e], b.mark[f]] if len(factors.edge) else np.float32(1)
 
 
 @inner_kernel

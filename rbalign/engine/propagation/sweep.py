@@ -9,9 +9,10 @@ from ...native.kernels import inner_kernel, tight_kernel
 from ...native.lanes import WIDTH
 from ...native.prefetch import prefetch
 from ...native.workers import Workers
-from ..arrays import Doubles, Partners, Singles, Unsigned
+from ..arrays import Doubles, Marks, Partners, Singles, Unsigned
 from ..graph import SortedGraph
 from ..model.degrees import DegreeTables, certain_message
+from ..model.factors import BARE, Factors
 from .bethe import bethe, padded, workspace_size
 from .messages import Active, Messages
 
@@ -39,6 +40,7 @@ class _Strip(NamedTuple):
     head: Unsigned
     place: Unsigned  # where the column's first row lies among the blocks
     step: Unsigned  # and how far apart its rows lie
+    mark: Marks
 
 
 def sweep(
@@ -52,6 +54,7 @@ def sweep(
     power: float = 1.0,
     bonus: Doubles | None = None,
     matching_polynomial: Callable[..., None] = bethe,
+    factors: Factors = BARE,
 ) -> Level:
     """Compute the ratio and the outgoing messages of each active pair. A `power` below 1 tempers them.
 
@@ -62,6 +65,8 @@ def sweep(
         np.ones(a.n, np.float32),
         np.empty(len(active.partner)),
     )
+    if factors.weighs_vertices:
+        bonus = factors.of_pairs(active.owner, active.partner) + (0 if bonus is None else bonus)
     flat_cavity = tables.flat_cavity**power
     outgoing = tables.cavity / (tables.whole * flat_cavity)
     offset = np.log(tables.whole) - power * tables.flat_log_z
@@ -71,12 +76,12 @@ def sweep(
         blocks = workers.scratch("blocks", size, np.float32)
         work = workers.scratch("bethe", workspace_size(a, b, largest), np.float32)
         slot = workers.scratch("slot", len(b.head), np.uint32)
-        dtypes = 2 * [np.float32] + 4 * [np.uint32]
+        dtypes = 2 * [np.float32] + 4 * [np.uint32] + [np.uint16]
         strip = _Strip(
             *(workers.scratch(f, widest + 1, t) for f, t in zip(_Strip._fields, dtypes, strict=True))
         )
         blocks[:size] = 0
-        _gather(a, b, tables, active, previous, settled, begin, end, blocks, strip, slot)
+        _gather(a, b, tables, factors.edge, active, previous, settled, begin, end, blocks, strip, slot)
         matching_polynomial(a, b, active, begin, end, blocks, work, power, level.log_ratio)
         if bonus is not None:
             own = slice(active.first_pair[begin], active.first_pair[end])
@@ -105,6 +110,7 @@ def _gather(
     a: SortedGraph,
     b: SortedGraph,
     tables: DegreeTables,
+    edge_ratio: Singles,
     active: Active,
     previous: Messages,
     settled: Partners,
@@ -117,7 +123,7 @@ def _gather(
     """Fill each block with the weights W_ij: the messages that its neighbour pairs send in."""
     edges = np.float32(max(len(a.head), len(b.head)))
     old, at, far = previous.active, 0, len(a.head) > _CACHED_EDGES
-    scale, incoming, kind, head, place, step = strip
+    scale, incoming, kind, head, place, step, mark = strip
     for u in range(begin, end):
         if active.first_pair[u] == active.first_pair[u + 1]:
             continue
@@ -134,6 +140,8 @@ def _gather(
                 scale[columns] = weight * previous.by_column[b.reverse[f]]
                 kind[columns], head[columns] = b.head_kind[f], b.head[f]
                 place[columns], step[columns] = j + at, padded(width)
+                if len(edge_ratio):
+                    mark[columns] = b.mark[f]
                 columns += 1
             at += rows * padded(width)
 
@@ -151,6 +159,7 @@ def _gather(
                         v = b.head[b.reverse[active.column[active.first_column[u] + t]]]
                         blocks[place[t]] = certain * tables.weight[a.kind[u], b.kind[v]]
                     place[t] += step[t]
+                _apply_marks(a, edge_ratio, e, columns, strip, blocks)
                 continue
             sent_to = old.column[old.first_column[w] : old.first_column[w + 1]]
             excess = previous.excess[old.first_entry[w] + (back - a.start[w]) * len(sent_to) :]
@@ -166,9 +175,21 @@ def _gather(
                 blocks[place[t]] = max(scale[t] * message, np.float32(_LIGHTEST))
                 incoming[t + 1] = 0
                 place[t] += step[t]
+            _apply_marks(a, edge_ratio, e, columns, strip, blocks)
 
         for f in active.column[active.first_column[u] : active.first_column[u + 1]]:
             slot[b.reverse[f]] = 0
+
+
+@inner_kernel
+def _apply_marks(
+    a: SortedGraph, edge_ratio: Singles, e: int, columns: int, strip: _Strip, blocks: Singles
+) -> None:
+    """Multiply the row that was just filled by R_edge."""
+    if len(edge_ratio):
+        ratios = edge_ratio[a.mark[e]]
+        for t in range(columns):
+            blocks[strip.place[t] - strip.step[t]] *= ratios[strip.mark[t]]
 
 
 @inner_kernel

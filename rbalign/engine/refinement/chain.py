@@ -15,9 +15,10 @@ from ..graph import HUB, SortedGraph
 from ..matching import Matching
 from ..model.pair import PairModel
 from ..propagation.offers import count_offers
+from ..structure.closeness import EDGE
 from ..structure.local import Structure
 from .pieces import move_pieces
-from .swaps import View, mark, swap, views
+from .swaps import View, mark, swap, vertex_gain, views
 
 _SHORTLIST = 3  # swaps that are scored in full for each vertex
 _WORK_AT_ONCE = 4_000_000  # paths of two edges, between two chances to hear Ctrl-C
@@ -59,11 +60,23 @@ class Chain:
             visited = order[self._rest[order] == 0]
             noise = self._rng.random((len(order), _SHORTLIST + 2))
             shortlist, keys = np.empty(_SHORTLIST, np.int32), np.empty(_SHORTLIST)
-            _visit(*self._views, self._rest, order, noise, shortlist, keys)
+            _visit(*self._views, self._rest, order, noise, shortlist, keys, self._rest[:0])
             self._rest[visited] += self._turns[visited]
 
         for order in np.array_split(self._rng.permutation(len(self._rest)), self._parts):
             workers.map(visit, [order])
+
+    def margins(self) -> Doubles:
+        """For each vertex of A, the edges that its best swap would lose. Twins do not count."""
+        left, margins = self._views[0], np.zeros(len(self._rest), np.int32)
+        rest = np.minimum(self._rest, 0)
+        noise, shortlist, keys = (
+            np.zeros((0, _SHORTLIST + 2)),
+            np.empty(_SHORTLIST, np.int32),
+            np.empty(_SHORTLIST),
+        )
+        _visit(*self._views, rest, np.arange(len(rest)), noise, shortlist, keys, margins)
+        return np.asarray(np.minimum(-margins, 2.0 * left.conserved))
 
     def move_pieces(self, fixed: Flags, work: float) -> None:
         """Move whole pieces, but for the `fixed` vertices."""
@@ -81,13 +94,18 @@ def _visit(
     noise: Doubles,
     shortlist: Partners,
     keys: Doubles,
+    gains: Partners,
 ) -> None:
+    """Offer each vertex a swap or, if there is room for its `gains`, only note the best."""
     for k, u in enumerate(order):
         if rest[u]:  # -1 is for good
             rest[u] -= rest[u] > 0
             continue
         v = choice = wide(left.partner[u])
-        margin = _shortlist(left, right, rest, u, noise[k, -1], shortlist, keys)
+        margin = _shortlist(left, right, rest, u, 0.5 if len(gains) else noise[k, -1], shortlist, keys)
+        if len(gains):
+            gains[u] = margin
+            continue
         rest[u] = min(_REST_AN_EDGE * max(-margin - 1, 0), _LONGEST_REST)
         if shortlist[0] < 0:
             continue
@@ -117,6 +135,8 @@ def _shortlist(
     """List the swaps for `u` that gain the most edges, give or take two, and return the greatest gain."""
     a, b, conserved = left.graph, right.graph, left.conserved
     v, margin = wide(left.partner[u]), -1000
+    weighs_vertices = len(left.factors.table) + len(left.factors.listed) > 0
+    edges_a_nat = left.power / (left.odds[EDGE] + right.odds[EDGE])
     offers = count_offers(a, b, left.partner, u, right.offered)
     rivals = count_offers(b, a, right.partner, v, left.offered) if v >= 0 else 0
     mark(left, u)
@@ -128,6 +148,8 @@ def _shortlist(
         right.offered.edges[x] = 0
         if w >= 0:
             gain += left.offered.edges[w] - conserved[w] + 2 * (left.adjacent[w] & right.adjacent[x])
+        if weighs_vertices:
+            gain += int(vertex_gain(left.factors, u, wide(w), v, wide(x)) * edges_a_nat)
         if gain + 2 <= keys[-1] and gain <= margin:
             continue
         # Swapping interchangeable vertices changes nothing that can be seen.

@@ -14,6 +14,7 @@ from .swaps import View, mark, swap, undo
 
 _LARGEST_DEGREE = 16  # in a piece; a move costs its cube
 _LONGEST = 64  # swaps in one move
+_SWAPS_A_MOVE = 3  # on average; where all is loose, as on a lattice, moves run longer and fewer are made
 _AT_RANDOM = 0.75  # the share of first swaps that may go anywhere; only those reach a piece that is cut off
 _HOPELESS = -12  # a gain whose odds are not worth computing
 _JITTER = 1.5  # in degree, so that a follower may take a partner one edge off
@@ -39,14 +40,17 @@ def _moves(
     left: View, right: View, loose: Flags, us: Integers, xs: Integers, noise: Doubles, trail: Integers
 ) -> None:
     """Offer each of `us` its partner in `xs` or, for -1, a neighbour of a neighbour's partner."""
+    swaps = 0
     for k in range(len(us)):
+        if swaps > _SWAPS_A_MOVE * len(us):
+            break
         u, x = us[k], xs[k]
         if x < 0:
             x = _neighbour(
                 right.graph, wide(left.partner[_neighbour(left.graph, u, noise[k, 0])]), noise[k, 1]
             )
         if x >= 0 and x != left.partner[u] and (right.partner[x] < 0 or loose[right.partner[x]]):
-            _move(left, right, loose, u, x, noise[k, 2], trail)
+            swaps += _move(left, right, loose, u, x, noise[k, 2], trail)
 
 
 @inner_kernel
@@ -57,7 +61,7 @@ def _neighbour(graph: SortedGraph, u: int, draw: float) -> int:
 
 
 @inner_kernel
-def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, trail: Integers) -> None:
+def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, trail: Integers) -> int:
     """Swap breadth first from (u, x), then keep a first part of the `trail`, drawn by its likelihood."""
     made, kept, gain, total = 0, 0, 0.0, 1.0
     leader, e = 0, left.graph.start[u]
@@ -70,7 +74,7 @@ def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, tr
             odds = np.exp(min(gain, 600.0))
             total += odds
             kept = made if draw * total < odds else kept
-        while x < 0 and leader < made < len(trail):
+        while x < 0 and leader < made < len(trail) and gain > 3 * _HOPELESS:
             if e == left.graph.start[trail[leader, 0] + 1]:
                 leader += 1
                 e = left.graph.start[trail[min(leader, made - 1), 0]]
@@ -82,6 +86,7 @@ def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, tr
         loose[trail[k, 0]] = True
         if k >= kept:
             undo(left, right, trail[k, 0], trail[k, 1], trail[k, 2], trail[k, 3])
+    return made
 
 
 @inner_kernel

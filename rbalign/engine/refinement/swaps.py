@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...native.kernels import inner_kernel
-from ..arrays import Doubles, Flags, Partners, Singles, wide
+from ..arrays import Doubles, Flags, Partners, Singles, place_of, wide
 from ..graph import SortedGraph
 from ..matching import Matching, conserved_degrees
+from ..model.factors import Factors, vertex_log_ratio
 from ..model.pair import PairModel
 from ..propagation.offers import Offers, no_offers
 from ..structure.closeness import EDGE, GRADES, UNMATCHED, Closeness
@@ -24,6 +25,9 @@ class View(NamedTuple):
     odds: Doubles
     weight: Singles
     prior: Doubles
+    by_marks: Singles  # what a conserved edge adds, by its own mark and its image's
+    factors: Factors  # only the left view's are read, to this power:
+    power: float
     partner: Partners
     conserved: Partners  # edges, by vertex; only the left view's are kept up
     offered: Offers
@@ -36,18 +40,24 @@ def views(
     """The chain's state from either graph, with the likelihood to a `power`. It shares `matching`."""
     counts = conserved_degrees(model.a, model.b, matching.of_a), np.zeros(model.b.n, np.int32)
     tables = model.edges(structures, matching, power)
+    by_marks = np.log(model.factors.edge) * np.float32(power / 2)  # each view counts half
     left, right = (
         View(
             own.graph,
             own.near,
             own.cell,
             *odds,
+            np.ascontiguousarray(marks),
+            model.factors,
+            power,
             partner,
             kept,
             no_offers(own.graph),
             np.zeros(len(kept), bool),
         )
-        for own, odds, partner, kept in zip(structures, tables, matching, counts, strict=True)
+        for own, odds, marks, partner, kept in zip(
+            structures, tables, (by_marks, by_marks.T), matching, counts, strict=True
+        )
     )
     return left, right
 
@@ -58,7 +68,18 @@ def swap(left: View, right: View, u: int, w: int, v: int, x: int, make: bool) ->
 
     Any but `u` may be -1, for no vertex. With `make`, the swap is made.
     """
-    return _gain(right, left, v, x, u, w, False) + _left_swap(left, right, u, w, v, x, make)
+    gain = left.power * vertex_gain(left.factors, u, w, v, x)
+    return gain + _gain(right, left, v, x, u, w, False) + _left_swap(left, right, u, w, v, x, make)
+
+
+@inner_kernel
+def vertex_gain(factors: Factors, u: int, w: int, v: int, x: int) -> float:
+    """The part of that gain that comes from R_vertex."""
+    gain = 0.0
+    if len(factors.table) + len(factors.listed):
+        for k in range(4):  # (u, v), (u, x), (w, v), (w, x)
+            gain += (1 if 0 < k < 3 else -1) * vertex_log_ratio(factors, w if k > 1 else u, x if k & 1 else v)
+    return gain
 
 
 @inner_kernel
@@ -100,7 +121,10 @@ def _gain(own: View, other: View, u: int, w: int, v: int, x: int, make: bool) ->
         y = min(head[i] if i < i_end else past, head[j] if j < j_end else past)
         at_v, at_x = wide(i < i_end and head[i] == y), wide(j < j_end and head[j] == y)
         weight = (other.weight[j] if at_x else 0) - (other.weight[i] if at_v else 0)
-        i, j, z = i + at_v, j + at_x, wide(other.partner[y])
+        z = wide(other.partner[y])
+        if len(own.by_marks) and z >= 0:
+            gain += _marks_gain(own, other, u, w, z, i if at_v else -1, j if at_x else -1)
+        i, j = i + at_v, j + at_x
         if weight and y != v and y != x and z >= 0:  # a common neighbour of equal weights sees no change
             to_u, to_w = _grade(own.near, u, z), _grade(own.near, w, z)
             gain += weight * (own.odds[to_u] - own.odds[to_w])
@@ -110,6 +134,24 @@ def _gain(own: View, other: View, u: int, w: int, v: int, x: int, make: bool) ->
                 gain += _prior_gain(own, z, degree_y, degree_y, new_u + new_w, make)
     gain += _prior_gain(own, u, degree_v, degree_x, more_u, make)
     return gain + _prior_gain(own, w, degree_x, degree_v, more_w, make)
+
+
+@inner_kernel
+def _marks_gain(own: View, other: View, u: int, w: int, z: int, at_v: int, at_x: int) -> float:
+    """When the edges to the partner of `z` trade their ends `u` and `w`. Either edge may be -1, for none."""
+    graph, gain = own.graph, 0.0
+    for k in range(2):
+        tail, gained, lost = (w, at_v, at_x) if k else (u, at_x, at_v)
+        if tail >= 0 and tail != z:
+            e = place_of(graph.head, graph.start[tail], graph.start[tail + 1], z)
+            if graph.head[e] == z:
+                if z == (u if k else w):  # the edge between the two turns round; it is met from both ends
+                    gain += own.by_marks[graph.mark[graph.reverse[e]], other.graph.mark[lost]] / 2
+                    gain -= own.by_marks[graph.mark[e], other.graph.mark[lost]] / 2
+                    continue
+                gain += own.by_marks[graph.mark[e], other.graph.mark[gained]] if gained >= 0 else 0.0
+                gain -= own.by_marks[graph.mark[e], other.graph.mark[lost]] if lost >= 0 else 0.0
+    return gain
 
 
 @inner_kernel
@@ -128,9 +170,5 @@ def _grade(near: Closeness, u: int, w: int) -> int:
     """The grade of a pair, or UNMATCHED."""
     if u < 0:
         return UNMATCHED
-    at, size = near.start[u], near.start[u + 1] - near.start[u]
-    while size > 1:
-        half = size >> 1
-        at += half * (near.graded[np.uint64(at + half)] < (w + 1) * GRADES)
-        size -= half
+    at = place_of(near.graded, near.start[u], near.start[u + 1], (w + 1) * GRADES - 1)
     return wide(near.graded[at] % GRADES * (near.graded[at] // GRADES == w))

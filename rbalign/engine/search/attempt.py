@@ -1,10 +1,13 @@
 """One attempt: start, grow, decode and, where beliefs can mislead, refine."""
 
+import logging
+import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ...graphs.graph import adjacency_from_edges
 from ..arrays import Integers
 from ..graph import SortedGraph, sorted_graph
 from ..matching import Chances, Matching
@@ -14,7 +17,9 @@ from ..refinement.chain import Chain
 from ..refinement.fusion import fuse
 from ..structure.symmetry import Copy
 from .plan import Attempt, Plan, ranked
-from .starts import best_patch
+from .starts import best_patch, rare_degrees
+
+_log = logging.getLogger("rbalign")
 
 _THINNING = 0.03  # an independent attempt starts without this share of the edges, so that no two err alike
 MOST_REGROWTHS = 6  # what they have not mended, another attempt is likelier to
@@ -25,10 +30,40 @@ _WORTH_REGROWING = 0.05  # of the evidence that is still missing, gained by the 
 
 def make_attempt(problem: Problem, plan: Plan) -> Attempt | None:
     """Carry out `plan`. It gives nothing if its start has no pairs."""
+    began = time.perf_counter()
+    attempt = _first_map(problem, plan, thinned=bool(plan.own_rng))
+    if attempt and plan.own_rng:
+        attempt = refined(problem, plan, attempt.matching, plan.own_rng)
+    _report(problem, plan, attempt, began)
+    return attempt
+
+
+def challenger(problem: Problem, plan: Plan, forbidden: list[Matching]) -> Attempt:
+    """The map that `plan` finds without any of the `forbidden` pairs, and without the seeds' help."""
+    began, hampered = time.perf_counter(), problem.forbidding(forbidden)
+    while plan.source:
+        plan = plan.source.plan
+    plan = replace(
+        plan, name="another map", start=rare_degrees if isinstance(plan.start, partial) else plan.start
+    )
+    attempt = _first_map(hampered, plan, thinned=False)
+    assert attempt
+    if plan.own_rng:
+        attempt = polished(hampered, plan, attempt.matching, problem.rng)
+    _report(problem, plan, attempt, began)
+    return attempt
+
+
+def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
     seen, in_a, in_b = problem, np.arange(0), np.arange(0)
-    if rng := plan.own_rng:
-        (a, in_a), (b, in_b) = (_thinned(graph, rng) for graph in (problem.a, problem.b))
-        seen = replace(problem, a=a, b=b, known=problem.known.within(in_a, in_b))
+    if thinned and (rng := plan.own_rng):
+        # In a dense graph it is the missing edges that tell, and thinning would swamp them.
+        share = _THINNING * (1 - problem.density) ** 2
+        (a, in_a), (b, in_b) = (_thinned(graph, share, rng) for graph in (problem.a, problem.b))
+        known, marks = problem.known.within(in_a, in_b), problem.marks.within(in_a, in_b)
+        seen = replace(problem, a=a, b=b, known=known, marks=marks, origin=None)
+    if plan.trusts_marks and seen.learns:
+        seen = seen.learnt_from(plan.source.matching if plan.source else Matching.empty(seen.a, seen.b))
     model = seen.model(plan.correlation, plan.tempering.of_degrees)
 
     first = plan.start(seen, model, plan.budget)
@@ -41,32 +76,39 @@ def make_attempt(problem: Problem, plan: Plan) -> Attempt | None:
     growth = grow(
         model, first, plan.budget, problem.workers, plan.tempering, plan.patience, problem.progress.advance
     )
-    matching = growth.decoded(seen.a, seen.b)
-    if rng:
+    matching = growth.decoded()
+    if thinned:
         us, vs = matching.pairs()
-        return _refined(problem, plan, problem.known.plus(in_a[us], in_b[vs]), rng)
-    return Attempt(plan, matching, problem.scorer.log_ratio(matching), growth.chances(), growth.mass)
+        return Attempt(plan, problem.known.plus(in_a[us], in_b[vs]), 0)
+    score = (problem.learnt_from(matching) if problem.learns else problem).scorer.log_ratio(matching)
+    return Attempt(plan, matching, score, growth.chances(), growth.mass)
 
 
 def fused(problem: Problem, one: Attempt, other: Attempt, rng: np.random.Generator) -> Attempt:
     """The better attempt, with the parts of the other that improve it."""
     one, other = ranked([one, other])
     matching = fuse(problem.a, problem.b, one.matching, other.matching, problem.known)
-    return _polished(problem, one.plan, matching, rng, steps=1)
+    return polished(problem, one.plan, matching, rng, steps=1)
 
 
-def _refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Generator) -> Attempt:
+def refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Generator) -> Attempt:
     """Polish, then regrow from the best patch for as long as that explains much of what is missing.
 
     Shifted copies of a neighbourhood can lock in a growth, but the true patch is the best conserved.
     """
-    model, best = problem.model(plan.correlation), _polished(problem, plan, matching, rng)
-    greatest = problem.scorer.greatest_log_ratio
+    problem = problem.learnt_from(matching)
+    best = polished(problem, plan, matching, rng)
     for _ in range(MOST_REGROWTHS):
+        problem = problem.learnt_from(best.matching)
+        best, model, greatest = (
+            rescored(problem, best),
+            problem.model(plan.correlation),
+            problem.scorer.greatest_log_ratio,
+        )
         growth = grow(
             model, best_patch(best.matching, problem, model, plan.budget), plan.budget, problem.workers
         )
-        regrown = _polished(problem, plan, growth.decoded(problem.a, problem.b), rng)
+        regrown = polished(problem, plan, growth.decoded(), rng)
         before, best = best, fused(problem, best, regrown, rng)
         if (
             best.score - before.score <= _WORTH_REGROWING * (greatest - best.score)
@@ -76,7 +118,12 @@ def _refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Ge
     return best
 
 
-def _polished(
+def rescored(problem: Problem, attempt: Attempt) -> Attempt:
+    """With its score under the problem's present tables."""
+    return replace(attempt, score=problem.scorer.log_ratio(attempt.matching)) if problem.marks else attempt
+
+
+def polished(
     problem: Problem, plan: Plan, matching: Matching, rng: np.random.Generator, steps: int = _POLISHING_STEPS
 ) -> Attempt:
     chain = Chain(problem.scorer, problem.structures, matching, problem.known, rng)
@@ -85,7 +132,25 @@ def _polished(
     return Attempt(plan, chain.matching, problem.scorer.log_ratio(chain.matching))
 
 
-def _thinned(graph: SortedGraph, rng: np.random.Generator) -> tuple[SortedGraph, Integers]:
-    edges = np.c_[graph.tail, graph.head][graph.tail < graph.head]
-    kept = rng.permutation(len(edges))[int(_THINNING * len(edges)) :]
-    return sorted_graph(adjacency_from_edges(graph.n, edges[kept]), rng)
+def _thinned(graph: SortedGraph, share: float, rng: np.random.Generator) -> tuple[SortedGraph, Integers]:
+    kept, forward = np.ones(len(graph.head), bool), np.flatnonzero(graph.tail < graph.head)
+    dropped = rng.choice(forward, int(share * len(forward)), replace=False)
+    kept[dropped] = kept[graph.reverse[dropped]] = False
+    start = np.r_[0, np.cumsum(kept)][graph.start]
+    adjacency = csr_array((kept[kept], graph.head[kept], start), shape=(graph.n, graph.n))
+    return sorted_graph(adjacency, rng, graph.mark[kept] if len(graph.mark) else graph.mark)
+
+
+def _report(problem: Problem, plan: Plan, attempt: Attempt | None, began: float) -> None:
+    if not _log.isEnabledFor(logging.INFO):
+        return
+    size = (
+        f", {plan.budget:,} messages, s = {problem.model(plan.correlation).correlation:.2f}"
+        if plan.budget
+        else ""
+    )
+    outcome = "no match"
+    if attempt:
+        outcome = f"log ratio {attempt.score:,.0f} of a possible {problem.scorer.greatest_log_ratio:,.0f}"
+        outcome += f", {attempt.mass:,.0f} pairs expected right" if attempt.mass else ""
+    _log.info("%s%s: %s (%.2f s)", plan.name, size, outcome, time.perf_counter() - began)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..arrays import Doubles, Integers, Partners, Singles
-from ..structure.local import Structure
 
 _FEWEST_CELLS = 0.1  # as a share of the vertices; with fewer, any two maps agree
 
@@ -14,21 +13,21 @@ class PairChances:
     """Holds one weight for each pair of cells, so that k twins read 1/k whichever of them was drawn."""
 
     def __init__(
-        self, structures: Sequence[Structure], us: Integers, vs: Integers, weights: Doubles | Singles
+        self, cells: Sequence[Partners], us: Integers, vs: Integers, weights: Doubles | Singles
     ) -> None:
-        self._cell_a, self._cell_b = (shape.cell for shape in structures)
+        self._cell_a, self._cell_b = cells
         keys, which = np.unique(self._key(us, vs), return_inverse=True)
         self._keys = np.r_[keys, np.iinfo(np.int64).max]
         self._weights = np.bincount(which, weights, len(self._keys))
 
     @classmethod
-    def of_maps(cls, structures: Sequence[Structure], maps: Sequence[Partners]) -> "PairChances":
+    def of_maps(cls, cells: Sequence[Partners], maps: Sequence[Partners]) -> "PairChances":
         """How often each pair occurs in some maps."""
         partners = np.array(maps)
         # A pair that stays from one map to the next is listed once, with the length of its run.
         us, starts = np.nonzero(np.diff(partners.T, prepend=-2))
         vs, runs = partners[starts, us], np.diff(us * len(maps) + starts, append=partners.size)
-        return cls(structures, us[vs >= 0], vs[vs >= 0].astype(np.int64), runs[vs >= 0] / len(maps))
+        return cls(cells, us[vs >= 0], vs[vs >= 0].astype(np.int64), runs[vs >= 0] / len(maps))
 
     def of(self, us: Integers, vs: Integers) -> Doubles:
         """The chance of each of these pairs."""

@@ -1,22 +1,20 @@
 """The search: make ever larger attempts until they convince."""
 
 import logging
-import time
 from functools import partial
 
 from ...errors import LimitError
 from ..problem import Problem
 from .attempt import make_attempt
-from .confidence import Conclusion, conclude
-from .plan import Attempt, Plan
+from .plan import Attempt
 from .schedule import schedule
 from .verdict import Verdict, judge
 
 _log = logging.getLogger("rbalign")
 
 
-def search(problem: Problem) -> Conclusion:
-    """The map between two graphs, its confidence, and whether they are related.
+def search(problem: Problem) -> Verdict:
+    """The attempts at a map between two graphs that count, likeliest first.
 
     The likelihood ratio and its recursion (7) are from [1]_. Iterating it on the graphs themselves, cycles
     and all, is the algorithm of [2]_. The steps below are ours, and have no proof.
@@ -37,7 +35,7 @@ def search(problem: Problem) -> Conclusion:
 
         # Step 2: carry each out: start, grow by [2]_, decode and refine.
         try:
-            attempts += filter(None, problem.workers.map(partial(_logged_attempt, problem), plans))
+            attempts += filter(None, problem.workers.map(partial(make_attempt, problem), plans))
         except LimitError as refusal:
             if not verdict.ranked:
                 raise
@@ -50,23 +48,4 @@ def search(problem: Problem) -> Conclusion:
             stop = verdict.reason
             break
     _log.info("stopped after %d attempts: %s", len(attempts), stop)
-
-    # Step 4: draw one map from the best attempts, with the chance of each of its pairs.
-    problem.progress.begin("weighing the alternatives")
-    return conclude(problem, verdict)
-
-
-def _logged_attempt(problem: Problem, plan: Plan) -> Attempt | None:
-    began = time.perf_counter()
-    attempt = make_attempt(problem, plan)
-    size = (
-        f", {plan.budget:,} messages, s = {problem.model(plan.correlation).correlation:.2f}"
-        if plan.budget
-        else ""
-    )
-    outcome = "no match"
-    if attempt:
-        outcome = f"log ratio {attempt.score:,.0f} of a possible {problem.scorer.greatest_log_ratio:,.0f}"
-        outcome += f", {attempt.mass:,.0f} pairs expected right" if attempt.mass else ""
-    _log.info("%s%s: %s (%.2f s)", plan.name, size, outcome, time.perf_counter() - began)
-    return attempt
+    return verdict

@@ -27,6 +27,7 @@ class Plan:
     correlation: float = MOST_CORRELATION  # assumed at first, unless the user gave one
     patience: int = 0  # sweeps before a match that has not spread may be given up
     tempering: Tempering = PLAIN
+    trusts_marks: bool = True  # takes them to agree at first; otherwise it learns them once a match spreads
     own_rng: np.random.Generator | None = None  # makes it independent of the others, and refined
     source: "Attempt | None" = None  # the attempt that it is to confirm
 
@@ -41,6 +42,10 @@ class Attempt:
     # What its growth believes. A refined attempt has no beliefs, since there they cannot be trusted.
     beliefs: Chances = field(default_factory=Chances)
     mass: float = 0.0  # the number of pairs that it expects to be right
+
+    @property
+    def is_refined(self) -> bool:
+        return not len(self.beliefs.us)
 
 
 def ranked(attempts: Iterable[Attempt]) -> list[Attempt]:

@@ -13,7 +13,7 @@ from ..propagation.dense import is_affordable
 from ..propagation.tempering import ANNEALED, BOLD
 from .attempt import MOST_REGROWTHS
 from .effort import spare_growths, stages
-from .plan import Attempt, Plan
+from .plan import Attempt, Plan, ranked
 from .starts import dense_limit, exact_copy, given_pairs, guess, rare_cycles
 from .verdict import has_spread, needs_confirming
 
@@ -25,6 +25,7 @@ _HEAVY_TAIL = 2  # the dispersion of degrees above which they start a match more
 _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to carry a false one
 _GUESSING_ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4  # the depth and width of the beam, and the plans of one round
 _MUCH_SPARSER = 0.75  # a graph with this share of the other's degree may be a pure sample of its edges
+_ROOM_FOR_BLOCKS = 100  # a budget that holds fewer pairs starts no match
 _PLAUSIBLE = 0.2  # the least chance of a pair that is replanted
 
 
@@ -34,21 +35,30 @@ def schedule(problem: Problem, attempts: list[Attempt]) -> Rounds:
         return
     yield [Plan("exact copy", exact_copy)]
     plans = stages(problem)
-    yield from _one_by_one(problem, plans, attempts) if problem.is_typical else _in_pairs(problem, plans)
+    yield from (
+        _one_by_one(problem, plans, attempts) if problem.is_typical else _in_pairs(problem, plans, attempts)
+    )
 
 
 def _one_by_one(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> Rounds:
     """On graphs like the model's, one match that spreads is enough."""
-    for plan in _variants(problem, plans):
+    variants = _variants(problem, plans)
+    if problem.marks:  # which may be noise
+        variants = (replace(plan, trusts_marks=trusts) for plan in variants for trusts in (True, False))
+    for plan in variants:
         yield [plan]
         if needs_confirming(problem, attempts[-1]):
             yield [_confirming(problem, attempts[-1], max(plan.budget, plans[1].budget))]
     if count := spare_growths(problem, plans[1].budget):
-        beliefs = next(attempt for attempt in attempts if attempt.plan is plans[2])
+        beliefs = next(
+            attempt
+            for attempt in attempts
+            if attempt.plan.budget == plans[2].budget and attempt.plan.start is plans[2].start
+        )
         yield from _guesses(problem, plans[1], beliefs, count, attempts)
 
 
-def _in_pairs(problem: Problem, plans: list[Plan]) -> Rounds:
+def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> Rounds:
     """On all others, attempts are independent and from different starts, until the best two agree."""
     has_hubs = dispersion(problem.a, problem.b) > _HEAVY_TAIL
     spare = spare_growths(problem, plans[1].budget) // (2 * (1 + MOST_REGROWTHS))
@@ -58,6 +68,15 @@ def _in_pairs(problem: Problem, plans: list[Plan]) -> Rounds:
         if k % 2:
             by_degrees = replace(plan, name="dense limit", start=dense_limit)
         other = by_degrees if k == 0 and has_hubs else replace(plan, name="rare cycles", start=rare_cycles)
+        if problem.marks:
+            # Marks may be noise, so one attempt starts without them, unless that has done worse.
+            marks_help = k > 0 and ranked(attempts)[0].plan.trusts_marks
+            marked = replace(plan, name="annealed degrees", tempering=ANNEALED)
+            by_degrees, other = (
+                (marked, marked)
+                if marks_help and k < 3
+                else (marked, replace(other if k % 2 == 0 else by_degrees, trusts_marks=False))
+            )
         yield [
             replace(each, own_rng=rng)
             for each, rng in zip((by_degrees, other), problem.rng.spawn(2), strict=True)
@@ -70,12 +89,14 @@ def _variants(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:
     sparser, denser = problem.mean_degrees
     dense = next((plan for plan in plans if is_affordable(a, b, plan.budget)), None)
     for k, plan in enumerate(plans):
-        yield plan
+        has_room = _ROOM_FOR_BLOCKS * sparser * denser < plan.budget or not dense
+        if has_room:
+            yield plan
         if plan is dense:
             yield replace(plan, name="dense limit", start=dense_limit)
-        if k:
+        if k and has_room:
             yield _bold(plans[k - 1])
-        if k and sparser < _MUCH_SPARSER * denser and problem.correlation is None:
+        if k and has_room and sparser < _MUCH_SPARSER * denser and problem.correlation is None:
             yield replace(
                 plan, name="a sample of the edges", correlation=MOST_CORRELATION, patience=_BOLD_PATIENCE
             )

@@ -1,7 +1,6 @@
 """The pairs that the user already knows."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from ...errors import InputError
 from ...graphs.convert import is_instance
 from ...graphs.graph import Graph
-from ...graphs.labels import identities
+from ...graphs.labels import positions
 from ..arrays import Integers
 
 #: Also a pandas Series from the labels of A to those of B, or a DataFrame of pairs.
@@ -65,8 +64,8 @@ def _checked(entry: Any) -> _Pair:
 
 def _vertices(pairs: list[_Pair], side: int, graph: Graph) -> Integers:
     names, which = [pair[side] for pair in pairs], ("first", "second")[side]
-    found = _positions(names, graph.labels)
-    if graph.ids is not None and (by_id := _positions(names, graph.ids)).max() >= 0:
+    found = positions(names, graph.labels)
+    if graph.ids is not None and (by_id := positions(names, graph.ids)).max() >= 0:
         if min(found.min(), by_id.min()) >= 0 and (differ := found != by_id).any():
             pair = pairs[differ.argmax()]
             raise InputError(
@@ -78,23 +77,3 @@ def _vertices(pairs: list[_Pair], side: int, graph: Graph) -> Integers:
         first = int(found.argmin())
         raise InputError(f"seed {pairs[first]!r}: the {which} graph has no vertex {names[first]!r}")
     return found
-
-
-def _positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Integers:
-    """Where each name is among the `labels`, or -1. A file's labels are text, so 7 may stand for "7"."""
-    found = _equal_positions(names, labels)
-    if found.min() < 0:
-        found = np.where(found >= 0, found, _equal_positions(_texts(names), _texts(labels)))
-    return found
-
-
-def _equal_positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> Integers:
-    index = dict.fromkeys(names, -1)  # the names are few; a dict of all the labels would cost far more
-    for vertex in compress(count(), map(index.__contains__, labels)):
-        index[labels[vertex]] = vertex
-    return np.fromiter(map(index.__getitem__, names), np.int64, len(names))
-
-
-def _texts(names: Sequence[Hashable]) -> list[str]:
-    # pandas holds whole numbers as floats in a column that has a gap.
-    return identities([str(int(x) if isinstance(x, float) and x.is_integer() else x) for x in names])

@@ -6,27 +6,48 @@ import numpy as np
 
 from ..arrays import Integers
 from ..matching import Matching, conserved
+from ..memory import likely_room
+from ..model.hints import edge_colours, vertex_colours
 from ..model.pair import PairModel
 from ..problem import Problem
-from ..propagation.candidates import PAIR_COST, first_room, likeliest_by_degree
+from ..propagation.candidates import PAIR_COST
 from ..propagation.dense import dense_pairs, is_affordable
+from ..propagation.first import first_room, likeliest
 from ..propagation.grow import FirstPairs
 from ..structure.patches import components
-from ..structure.symmetry import Copy, isomorphism
+from ..structure.symmetry import Coloured, Copy, isomorphism
 
 _PATCH_SHARE = 0.6  # of the vertices are taken as well conserved
 _WALKS_A_MESSAGE = 10  # cost about as much
 
 
 def exact_copy(problem: Problem, model: PairModel, budget: int) -> Copy | None:
-    """The whole map at once, by colour refinement."""
-    return isomorphism(problem.a, problem.b, problem.known, problem.rng)
+    """The whole map at once, by colour refinement. Where the edges leave a choice, the marks must agree too."""
+    a, b, known, marks = problem.a, problem.b, problem.known, problem.marks
+    if not np.array_equal(a.start, b.start):
+        return None
+    seeds = np.where(known.of_a >= 0, known.of_a + 1, 0), np.where(known.of_b >= 0, np.arange(b.n) + 1, 0)
+    plain = [Coloured(g.start, g.head, g.degree + a.n * seed) for g, seed in zip((a, b), seeds, strict=True)]
+    copy = isomorphism(plain[0], plain[1], problem.rng)
+    if not copy or not marks or copy.ties.max() == 1:
+        return copy
+    first, second = (
+        Coloured.with_edges(
+            g,
+            plain[side].colour + vertex_colours(marks._replace(likenesses=()), side, g.n),
+            edge_colours(marks, side, g),
+        )
+        for side, g in enumerate((a, b))
+    )
+    copy = isomorphism(first, second, problem.rng)
+    if not copy or (marks.likenesses and copy.ties[: a.n].max() > 1):
+        return None
+    return Copy(Matching(*(partner[: a.n] for partner in copy.matching)), copy.ties[: a.n])
 
 
 def rare_degrees(problem: Problem, model: PairModel, budget: int) -> FirstPairs:
-    """The pairs whose degrees tell most, and the user's own."""
-    pairs = likeliest_by_degree(problem.a, problem.b, model.degrees, problem.known, budget)
-    return FirstPairs(problem.known, *pairs)
+    """The pairs whose degrees and marks tell most, and the user's own."""
+    return FirstPairs(problem.known, *likeliest(model, problem.known, budget))
 
 
 def rare_cycles(problem: Problem, model: PairModel, budget: int) -> FirstPairs:
@@ -47,7 +68,12 @@ def dense_limit(problem: Problem, model: PairModel, budget: int) -> FirstPairs:
     """Each vertex with its favourite, by the sweep's limit for large degrees."""
     if not is_affordable(problem.a, problem.b, budget):
         return rare_degrees(problem, model, budget)
-    return FirstPairs(problem.known, *dense_pairs(model, problem.known, problem.workers), trusted=True)
+    us, vs, belief = dense_pairs(model, problem.known, problem.workers)
+    if problem.a.degree @ problem.b.degree[vs] <= budget + likely_room(problem.a):
+        return FirstPairs(problem.known, us, vs, trusted=True)
+    # No sweep could hold their blocks, and at such degrees the limit is as good as one.
+    order = np.argsort(belief, kind="stable")[np.count_nonzero(belief < 1 / 2) :]
+    return FirstPairs(problem.known.plus(us[order], vs[order]))
 
 
 def guess(fixed: Matching, problem: Problem, model: PairModel, budget: int) -> FirstPairs:

@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Partners, Singles
 from ..graph import SortedGraph
 from .closeness import Closeness, closeness
-from .symmetry import cells
 from .triangles import triangles
 
 
@@ -20,5 +19,5 @@ class Structure(NamedTuple):
     triangles: Singles  # by edge
 
     @classmethod
-    def of(cls, graph: SortedGraph) -> "Structure":
-        return cls(graph, closeness(graph), cells(graph), triangles(graph, np.ones(len(graph.head), bool)))
+    def of(cls, graph: SortedGraph, cell: Partners) -> "Structure":
+        return cls(graph, closeness(graph), cell, triangles(graph, np.ones(len(graph.head), bool)))

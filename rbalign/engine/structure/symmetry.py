@@ -50,23 +50,40 @@ def _partition(start: Integers, head: Unsigned, colour: Integers) -> _Partition:
     return p
 
 
-def cells(graph: SortedGraph) -> Partners:
-    """A number for each vertex, equal for those that no local view tells apart."""
-    partition = _partition(graph.start, graph.head, graph.degree)
+def cells(graph: SortedGraph, colour: Integers) -> Partners:
+    """A number for each vertex, equal for those of one `colour` that no local view tells apart."""
+    partition = _partition(graph.start, graph.head, colour)
     _refine(partition, 0)
     return partition.cell
 
 
-def isomorphism(a: SortedGraph, b: SortedGraph, known: Matching, rng: np.random.Generator) -> Copy | None:
+class Coloured(NamedTuple):
+    """A graph as lists of neighbours, with a colour for each vertex."""
+
+    start: Integers
+    head: Unsigned
+    colour: Integers
+
+    @property
+    def n(self) -> int:
+        return len(self.colour)
+
+    @classmethod
+    def with_edges(cls, graph: SortedGraph, colour: Integers, edge_colour: Integers) -> "Coloured":
+        """Each directed edge becomes a further vertex, between its tail and its reverse."""
+        count = len(graph.head)
+        head = np.r_[graph.n + np.arange(count), np.c_[graph.tail, graph.n + graph.reverse].ravel()]
+        start = np.r_[graph.start, count + 2 * np.arange(1, count + 1)]
+        return cls(start, head.astype(np.uint32), np.r_[2 * colour, 2 * edge_colour + 1])
+
+
+def isomorphism(a: Coloured, b: Coloured, rng: np.random.Generator) -> Copy | None:
     """The map between exact copies, or None.
 
     It fixes one pair at a time and refines again, without backtracking, so it can miss the map between
     strongly regular graphs.
     """
-    if not np.array_equal(a.start, b.start):
-        return None
-    colour, seeds = np.r_[a.degree, b.degree], np.flatnonzero(known.of_a >= 0)
-    colour[seeds] = colour[a.n + known.of_a[seeds]] = -1 - seeds
+    colour = np.r_[a.colour, b.colour]
     stable = _partition(
         np.r_[a.start, b.start[1:] + len(a.head)], np.r_[a.head, b.head + np.uint32(a.n)], colour
     )
@@ -82,7 +99,7 @@ def isomorphism(a: SortedGraph, b: SortedGraph, known: Matching, rng: np.random.
             break
     if not maps:
         return None
-    matching = Matching.empty(a, b)
+    matching = Matching(*np.full((2, a.n), -1, np.int32))
     matching.add(np.arange(a.n), maps[0])
     if len(maps) == 1:  # no pair was refused, so the cells are as good as orbits
         return Copy(matching, stable.size[stable.cell[: a.n]].astype(np.int64) // 2)

@@ -4,10 +4,12 @@ Two views are averaged. The chain counts a clique rightly, but moves only small 
 weighs large branches, but miscounts cliques.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..arrays import Doubles, Integers, Partners, Singles
-from ..matching import Matching, conserved_degrees
+from ..arrays import Doubles, Flags, Integers, Partners
+from ..matching import Chances, Matching, conserved, conserved_degrees
 from ..problem import Problem
 from ..propagation.candidates import activate, listed, unique_pairs
 from ..propagation.decode import decode
@@ -15,9 +17,12 @@ from ..propagation.grow import FirstPairs, grow
 from ..propagation.tempering import CAUTIOUS
 from ..refinement.chain import Chain, step_cost
 from ..refinement.fusion import fuse
-from .chances import PairChances
-from .plan import Plan
-from .verdict import agreed_core
+from ..search.chances import PairChances
+from ..search.effort import stages
+from ..search.plan import Attempt
+from ..search.starts import exact_copy
+from ..structure.patches import two_core
+from .rivals import OTHER_ANSWER
 
 _SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
 _PIECE_WORK = 6_500_000  # cubed degrees, over all chains
@@ -26,7 +31,7 @@ _FEWEST_STEPS, _MOST_STEPS = 10, 240  # fewer give no chances, and more no bette
 _POWER = 0.55
 # A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
 _ANCHOR_EDGES = 6
-MOST_RIVALS = 4  # are fused and sampled; with more, each chain would be too short
+MOST_CHAINS = 4  # attempts are fused and sampled; with more, each chain would be too short
 _ALWAYS = 0.99  # of the samples
 _TIE_BREAK = 1e-3  # among equals, following one sample keeps the map coherent
 _BURN_IN = 8  # the first such part of each chain is dropped
@@ -34,28 +39,57 @@ _STEP_AN_EDGE = 50  # what a step costs besides, in paths of two edges
 # The weight of the growth's view. The fewer edges are missing, the less there is for the chain's simple
 # model of noise to get wrong.
 _LEAST_WEIGHT, _WEIGHT_BY_MISSING, _MOST_WEIGHT = 0.1, 1.5, 0.6
-_TRUST_POWER = 4  # trust in a lone attempt falls quickly once the attempts disagree elsewhere too
 
 
-def consensus(
-    problem: Problem, plan: Plan, best: Matching, rivals: list[Matching]
-) -> tuple[Matching, Singles]:
-    """The likeliest partner of each vertex, given the `best` map and the independent attempts behind it."""
-    a, b, structures = problem.a, problem.b, problem.structures
-    samples = _sample(problem, best, rivals[:MOST_RIVALS])
-    sampled = PairChances.of_maps(structures, samples)
+_FIRMNESS = 0.55  # the power of a growth's odds: long cycles make its firm beliefs a little too firm
+_LISTED = 0.003  # the least chance of a pair that is worth telling of
+
+
+class Consensus(NamedTuple):
+    """A map, the chance of each of its pairs in the model, and that of the pairs that compete."""
+
+    matching: Matching
+    chance: Doubles  # by vertex of A, like the next two
+    chances: Chances
+    agreed: Doubles  # how often the attempts have the pair
+    margin: Doubles  # the edges that the best swap would lose
+
+
+def consensus(problem: Problem, best: Attempt, attempts: list[Matching]) -> Consensus:
+    """The likeliest partner of each vertex, given the `best` map and the independent `attempts` behind it."""
+    if best.is_refined:
+        return _sampled(problem, best.matching, attempts)
+    # With no short cycles to mislead it, the growth has weighed the alternatives already.
+    us, vs, belief = best.beliefs
+    if best.plan.start is not exact_copy:  # ties, at 1/2 or less, are right as they are
+        belief = np.minimum(belief, belief**_FIRMNESS / (belief**_FIRMNESS + np.abs(1 - belief) ** _FIRMNESS))
+    chance = Chances(us, vs, belief).of(best.matching).astype(float)
+    if source := best.plan.source:
+        chance = np.minimum(chance, (chance + source.beliefs.of(best.matching)) / 2)
+    kept = belief > _LISTED
+    return Consensus(
+        best.matching, chance, Chances(us[kept], vs[kept], belief[kept]), chance, np.full(len(chance), np.inf)
+    )
+
+
+def _sampled(problem: Problem, best: Matching, attempts: list[Matching]) -> Consensus:
+    a, b, cells, plan = problem.a, problem.b, problem.cells, stages(problem)[0]
+    # An attempt that found another answer tells nothing of this one's local doubts.
+    attempts = [each for each in attempts if np.mean(each.of_a != best.of_a) <= OTHER_ANSWER] or [best]
+    samples = _sample(problem, best, (2 * attempts)[: max(min(len(attempts), MOST_CHAINS), 2)])
+    sampled = PairChances.of_maps(cells, samples)
     seen = unique_pairs(b, *np.hstack(list(map(_changes, [np.full(a.n, -1), *samples], samples))))
 
     us, vs = best.pairs()
-    conserved = conserved_degrees(a, b, best.of_a)[us]
-    missing = 1 - conserved.sum() / 2 / problem.edges
+    edges = conserved_degrees(a, b, best.of_a)[us]
+    missing = 1 - edges.sum() / 2 / problem.edges
     enough = np.clip(np.median(a.degree), 2, _ANCHOR_EDGES)
-    sure = (sampled.of(us, vs) > _ALWAYS) & (conserved >= enough)
+    sure = (sampled.of(us, vs) > _ALWAYS) & (edges >= enough)
     anchors = problem.known.plus(us[sure], vs[sure])
     first = FirstPairs(anchors, *seen, trusted=True)
     model = problem.model(plan.correlation, CAUTIOUS.of_degrees)
     believed_us, believed_vs, belief = grow(model, first, plan.budget, problem.workers, CAUTIOUS).chances()
-    believed = PairChances(structures, believed_us, believed_vs, belief)
+    believed = PairChances(cells, believed_us, believed_vs, belief)
 
     weight = min(_LEAST_WEIGHT + _WEIGHT_BY_MISSING * missing, _MOST_WEIGHT)
 
@@ -67,14 +101,14 @@ def consensus(
     active = activate(a, b, [listed(a, us, vs)], 0, problem.workers)
     matching = decode(a, b, problem.known, active, chance.astype(np.float32))
 
+    kept = chance > _LISTED
+    chances = Chances(us[kept], vs[kept], np.minimum(chance[kept], 1).astype(np.float32))
     us, vs = matching.pairs()
-    chance = blend(us, vs)
-    agreed = np.minimum(PairChances.of_maps(structures, [rival.of_a for rival in rivals]).of(us, vs), chance)
-    # Where attempts mostly agree, one that differs has slipped; where they do not, none deserves belief.
-    trust = (agreed.sum() / max(chance.sum(), 1e-9)) ** _TRUST_POWER
-    confidence = np.zeros(a.n, np.float32)
-    confidence[us] = (agreed + trust * chance) / (1 + trust)
-    return matching, confidence
+    chance, agreed = np.zeros((2, a.n))
+    chance[us] = blend(us, vs)
+    agreed[us] = PairChances.of_maps(cells, [each.of_a for each in attempts]).of(us, vs)
+    margin = Chain(problem.scorer, problem.structures, matching, problem.known, problem.rng).margins()
+    return Consensus(matching, chance, chances, agreed, margin)
 
 
 def _sample(problem: Problem, best: Matching, rivals: list[Matching]) -> list[Partners]:
@@ -82,7 +116,7 @@ def _sample(problem: Problem, best: Matching, rivals: list[Matching]) -> list[Pa
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + _STEP_AN_EDGE * len(a.head))
     steps = max(min(affordable, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
-    fixed = agreed_core(problem.structures, best, rivals) | (problem.known.of_a >= 0)
+    fixed = agreed_core(problem, best, rivals) | (problem.known.of_a >= 0)
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
         start = fuse(a, b, best, job[0], problem.known, eager=True)
@@ -101,3 +135,10 @@ def _changes(before: Partners, after: Partners) -> Partners:
     """The pairs of `after` that are new, as two rows."""
     us = np.flatnonzero((after != before) & (after >= 0))
     return np.array([us, after[us]])
+
+
+def agreed_core(problem: Problem, best: Matching, attempts: list[Matching]) -> Flags:
+    """Those on or between cycles that `best` conserves, and on whose partner the `attempts` agree."""
+    cell = np.r_[problem.cells[1], -1]
+    agreed = np.all([cell[each.of_a] == cell[best.of_a] for each in attempts], axis=0)
+    return np.asarray(agreed & two_core(problem.a, conserved(problem.a, problem.b, best.of_a)))

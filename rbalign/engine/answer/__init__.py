@@ -1,0 +1,1 @@
+"""A conclusion in the caller's own vertices, as an `Alignment`."""

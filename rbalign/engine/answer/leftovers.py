@@ -1,0 +1,55 @@
+"""Partners for the vertices of which the edges say nothing."""
+
+import numpy as np
+
+from ...graphs.marks.gather import Marked
+from ..arrays import Doubles
+from ..matching import Matching
+from ..model.factors import Factors
+from ..model.hints import hinted_pairs, vertex_colours
+
+_WORST_GUESS = 0.01  # the least chance of a pair that is made on so little
+_PAIRS_A_VERTEX = 30
+
+
+def pair_by_marks(
+    marked: Marked, factors: Factors, whole: Matching, confidence: Doubles, is_copy: bool
+) -> None:
+    """Match the vertices that are left by their marks alone, likeliest first."""
+    size = max(map(len, whole))
+    us, vs = hinted_pairs(marked.marks, whole.of_a < 0, whole.of_b < 0, _PAIRS_A_VERTEX * size)
+    ratio = np.exp(np.minimum(factors.of_pairs(us, vs), 300))
+    # Unless the graphs are copies, a vertex may as well have no partner.
+    chance = ratio / (
+        np.maximum(np.bincount(us, ratio)[us], np.bincount(vs, ratio)[vs]) + size * (not is_copy)
+    )
+    order = np.argsort(-ratio, kind="stable")
+    order = order[(chance[order] >= _WORST_GUESS) | is_copy]
+    while len(order):
+        # Those that come first for both of their vertices.
+        leading = order[np.sort(np.unique(us[order], return_index=True)[1])]
+        leading = np.intersect1d(leading, order[np.unique(vs[order], return_index=True)[1]])
+        whole.add(us[leading], vs[leading])
+        confidence[us[leading]] = chance[leading]
+        order = order[(whole.of_a[us[order]] < 0) & (whole.of_b[vs[order]] < 0)]
+
+
+def pair_isolated(
+    marked: Marked, whole: Matching, confidence: Doubles, is_copy: bool, rng: np.random.Generator
+) -> None:
+    """Match the isolated vertices that are left, if they are interchangeable or few enough to guess."""
+    degrees = [np.diff(edges.adjacency.indptr) for edges in marked.edges]
+    fewer, more = sorted(map(len, degrees))
+    free = [rng.permutation(np.flatnonzero(partner < 0)) for partner in whole]
+    chance = fewer / more / max(*map(len, free), 1)
+    if is_copy or (chance >= _WORST_GUESS and not marked.marks.are_on_vertices):
+        us, vs = (
+            each[np.lexsort((vertex_colours(marked.marks, side, len(degree))[each], degree[each]))][
+                : min(map(len, free))
+            ]
+            for side, (each, degree) in enumerate(zip(free, degrees, strict=True))
+        )
+        isolated = (degrees[0][us] == 0) | (degrees[1][vs] == 0)
+        whole.add(us[isolated], vs[isolated])
+        # In a noisy pair, even the last two vertices need not be partners.
+        confidence[us[isolated]] = chance if is_copy else min(chance, 1 / 2)

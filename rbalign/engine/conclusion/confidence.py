@@ -1,0 +1,62 @@
+"""The chance that a pair is right: its chance in the model, times the chances that the model holds there.
+
+The model takes every vertex to have a partner, and every edge to go missing alike and alone. The constants
+were fitted on 37 families, generated and real; docs/performance.md has the calibration on other draws.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Doubles
+from ..matching import Matching, conserved_degrees
+from ..problem import Problem
+from .consensus import Consensus
+from .fit import around, fit
+
+_CORE = 3 / 4  # the quantile of the regions' fit that stands for the well-matched part
+# A region has partners if it fits this nearly as well as the core, or has this share of the core's lead over
+# the decoy. The odds change e-fold in the last.
+_NEARLY_AS_WELL, _ENOUGH_LEAD, _WIDTH = 0.75, 0.55, 0.03
+_LEAST_NOISE = 0.01  # even between a graph and a sample of its edges
+
+
+class Trust(NamedTuple):
+    """By vertex of A, the chances that it has a partner at all, and that the model's choice is no artefact."""
+
+    partnered: Doubles
+    firm: Doubles
+
+
+def trust(problem: Problem, found: Consensus, decoy: Doubles) -> Trust:
+    """How far to believe the `found` chances, given the fit of the `decoy` at each vertex."""
+    matching = found.matching
+    lost, edges = _lost_edges(problem, matching)
+    disputed = 1 - np.minimum(found.agreed / np.maximum(found.chance, 1e-6), 1)
+    matched = matching.of_a >= 0
+    own, noise, dispute, among, belief, decoy = around(
+        problem,
+        fit(problem, matching),
+        matched * lost / edges,
+        disputed * found.chance,
+        matched,
+        found.chance,
+        decoy,
+    )
+    own, noise, dispute = own / (among + 1e-9), noise / (among + 1e-9), dispute / (belief + 1e-9)
+
+    core = max(float(np.quantile(own[found.chance >= min(1 / 2, found.chance.max())], _CORE)), 1e-6)
+    lead = (own * among - decoy) / max(core - float(np.median(decoy)), 1e-6)
+    standing = np.maximum(own / core - _NEARLY_AS_WELL, (lead - _ENOUGH_LEAD) / 3)
+    partnered = (1 + np.tanh(standing / _WIDTH / 2)) / 2
+
+    # Real noise comes in lumps, so a margin of a few edges means little where many are lost. And an attempt
+    # that differs has merely slipped, unless the attempts differ all around.
+    doubt = (1 + lost) * (noise + _LEAST_NOISE) / (1 + np.maximum(found.margin, 0)) ** 2
+    return Trust(partnered, (1 - disputed * dispute) / (1 + doubt))
+
+
+def _lost_edges(problem: Problem, matching: Matching) -> tuple[Doubles, Doubles]:
+    """For each pair, the edges that it could conserve and does not, and all that it could."""
+    edges = np.minimum(problem.a.degree, problem.b.degree[matching.of_a]).astype(float)
+    return edges - conserved_degrees(problem.a, problem.b, matching.of_a), edges

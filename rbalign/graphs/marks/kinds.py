@@ -1,0 +1,120 @@
+"""The forms that marks take."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Classes = NDArray[np.int32]
+GAP = 0  # the class of a missing value
+REVERSED = " (reversed)"  # ends the name of an edge type that is met against its direction
+
+
+class Facet(NamedTuple):
+    """One aspect of the things that bear marks: a class for each, in either graph.
+
+    Classes that have `names` are categories, and the others are levels in rising order.
+    """
+
+    name: str
+    classes: tuple[Classes, Classes]
+    names: tuple[Sequence[str], Sequence[str]] | None = None
+    is_shown: bool = False  # whether users want to see how the classes correspond
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        sizes = self.names or [range(1 + classes.max(initial=GAP)) for classes in self.classes]
+        return len(sizes[0]), len(sizes[1])
+
+    def flipped(self) -> "Facet":
+        return self._replace(classes=self.classes[::-1], names=self.names and self.names[::-1])
+
+
+class Attribute(NamedTuple):
+    """A facet of the vertices, and their exact values in one numbering for both graphs."""
+
+    facet: Facet
+    values: tuple[Classes, Classes]
+
+
+class Likeness(NamedTuple):
+    """Some pairs of vertices, each with a grade from 1, for the most alike."""
+
+    name: str
+    grades: csr_array
+
+
+class Marks(NamedTuple):
+    """All that is known besides the bare edges. An edge facet has a class for each *mark*, not each edge."""
+
+    facets: Sequence[Facet] = ()
+    attributes: Sequence[Attribute] = ()
+    likenesses: Sequence[Likeness] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.facets) or self.are_on_vertices
+
+    @property
+    def are_on_vertices(self) -> bool:
+        return bool(self.attributes or self.likenesses)
+
+    def flipped(self) -> "Marks":
+        """With B first."""
+        return Marks(
+            [facet.flipped() for facet in self.facets],
+            [Attribute(facet.flipped(), values[::-1]) for facet, values in self.attributes],
+            [Likeness(name, grades.T.tocsr()) for name, grades in self.likenesses],
+        )
+
+    def within(self, in_a: NDArray[np.int64], in_b: NDArray[np.int64]) -> "Marks":
+        """For the listed vertices, which are numbered by their place in the lists."""
+        attributes = [
+            Attribute(
+                facet._replace(classes=(facet.classes[0][in_a], facet.classes[1][in_b])),
+                (of_a[in_a], of_b[in_b]),
+            )
+            for facet, (of_a, of_b) in self.attributes
+        ]
+        return Marks(
+            self.facets,
+            attributes,
+            [Likeness(name, grades[in_a][:, in_b]) for name, grades in self.likenesses],
+        )
+
+
+def levels(numbers: NDArray[Any], count: int) -> Classes:
+    """The quantile of each number, from 1 to at most `count`. Equal numbers share one, and NaN is a gap."""
+    known = ~np.isnan(numbers)
+    _, which, counts = np.unique(numbers[known], return_inverse=True, return_counts=True)
+    level = np.arange(len(counts))
+    if len(counts) > count:
+        middles = (np.cumsum(counts) - counts / 2) / counts.sum()
+        level = np.unique((count * middles).astype(int), return_inverse=True)[1]
+    classes = np.zeros(len(numbers), np.int32)
+    classes[known] = 1 + level[which]
+    return classes
+
+
+def commonest(codes: NDArray[np.integer], names: Sequence[str], count: int) -> tuple[Classes, list[str]]:
+    """Keep the `count` commonest of the codes as classes, with their names. The others become gaps."""
+    counts = np.bincount(codes, minlength=len(names))
+    counts[GAP] = 0
+    kept = np.argsort(-counts, kind="stable")[: min(count, np.count_nonzero(counts))]
+    place = np.zeros(len(names), np.int32)
+    place[kept] = 1 + np.arange(len(kept))
+    return place[codes], ["", *(names[code] for code in kept)]
+
+
+def numbered(*columns: NDArray[Any]) -> tuple[list[Classes], list[str]]:
+    """One numbering of the values of all the columns, and their names. "" and NaN are gaps."""
+    values = np.concatenate(columns)
+    if values.dtype == object:
+        index = {"": GAP}
+        codes = np.fromiter((index.setdefault(text, len(index)) for text in values), np.int32, len(values))
+        names = list(index)
+    else:
+        codes = levels(values, len(values))
+        names = ["", *(f"{number:.15g}" for number in np.unique(values[codes != GAP]).tolist())]
+    return np.split(codes, np.cumsum([len(column) for column in columns[:-1]])), names
