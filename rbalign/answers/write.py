@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from ..graphs.write import _cells, _write_rows
+from ..graphs.write import label_cells, write_rows
 from .candidates import Ranking
 from .words import labels_at, rounded_down
 
@@ -17,14 +17,14 @@ _BLOCK_ROWS = 200_000
 def write_candidates(file: TextIO, alignment: "Alignment", k: int) -> None:
     """Write up to `k` rows ``a,b,confidence,rank`` for each vertex of A, best first."""
     ranking, n = Ranking(alignment), len(alignment.labels_A)
-    cells_A, cells_B = _cells(alignment.labels_A), _cells(alignment.labels_B)
+    cells_A, cells_B = label_cells(alignment.labels_A), label_cells(alignment.labels_B)
     step = max(_BLOCK_ROWS // min(k, ranking.most()), 1)
     file.write("a,b,confidence,rank\n")
     for start in range(0, n, step):
         us, vs, chance, rank = ranking.best(np.arange(start, min(start + step, n)), k)
         values, codes = np.unique(rounded_down(chance, 4), return_inverse=True)
         chances = labels_at([f"{value:.4f}" for value in values], codes)
-        _write_rows(
+        write_rows(
             file, ",", labels_at(cells_A, us), labels_at(cells_B, vs), chances, map(str, rank.tolist())
         )
 
@@ -33,4 +33,4 @@ def write_unmatched(file: TextIO, alignment: "Alignment") -> None:
     """Write a row ``graph,vertex`` for each unmatched vertex of A, then of B."""
     file.write("graph,vertex\n")
     for side, labels in ("A", alignment.unmatched_A), ("B", alignment.unmatched_B):
-        _write_rows(file, ",", side * len(labels), _cells(labels))
+        write_rows(file, ",", side * len(labels), label_cells(labels))

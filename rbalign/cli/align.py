@@ -224,9 +224,9 @@ def _named_vertices(
     true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
     if not explain:
         return true_pairs, []
-    from ..graphs.pairs import _Side
+    from ..graphs.pairs import VertexFinder
 
-    vertices = _Side(inputs.A).find(explain)
+    vertices = VertexFinder(inputs.A).find(explain)
     if (vertices < 0).any():
         raise InputError(f"--explain: {inputs.paths[0]} has no vertex {explain[vertices.argmin()]!r}")
     return true_pairs, [inputs.A.labels[u] for u in vertices.tolist()]

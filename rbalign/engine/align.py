@@ -11,8 +11,8 @@ from ..errors import InputError, require_integer, require_positive
 from ..graphs.convert import GraphLike, as_graph
 from ..graphs.marks.gather import Wishes, gather
 from ..graphs.marks.given import lists_only_edges
-from ..graphs.sampler import Seed, generator
 from ..native.workers import Workers
+from ..randomness import Seed, generator
 from ..result import Alignment
 from .answer.alignment import alignment
 from .answer.naming import Naming

@@ -8,8 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
-from ..errors import InputError, LimitError
-
 MAX_VERTICES = 100_000_000
 
 
@@ -71,33 +69,6 @@ def adjacency_from_edges(n: int, edges: NDArray[np.integer]) -> csr_array:
     tails, heads = edges[edges[:, 0] != edges[:, 1]].astype(np.int32).T
     ends = np.r_[tails, heads], np.r_[heads, tails]
     return coo_array((np.ones(len(ends[0]), bool), ends), shape=(n, n)).tocsr().astype(np.int32)
-
-
-def adjacency_from_matrix(matrix: Any) -> csr_array:
-    """A new adjacency matrix that joins u and v if either entry of the sparse or dense `matrix` is not 0."""
-    shape = matrix.shape
-    if len(shape) != 2 or shape[0] != shape[1]:
-        hint = "; for a list of edges, pass networkx.Graph(edges.tolist())" if shape[1:] == (2,) else ""
-        raise InputError(f"an adjacency matrix must be square, got shape {shape}{hint}")
-    if matrix.dtype.kind not in "biufc":
-        raise InputError(f"an adjacency matrix must hold numbers, got dtype {matrix.dtype}")
-    if shape[0] == 0:
-        raise InputError("the graph has no vertices")
-    if shape[0] > MAX_VERTICES:
-        raise LimitError(f"the graph has {shape[0]:,} vertices; the limit is {MAX_VERTICES:,}")
-    dense = isinstance(matrix, np.ndarray)
-    if not dense:
-        matrix = csr_array(matrix, copy=True)
-        matrix.sum_duplicates()
-    if matrix.dtype.kind in "fc" and np.isnan(matrix if dense else matrix.data).any():
-        raise InputError("the adjacency matrix holds NaN; use 0 where there is no edge")
-    arcs = csr_array(matrix != 0)
-    both = arcs + arcs.T
-    if both.diagonal().any():
-        both.data[np.repeat(np.arange(shape[0]), np.diff(both.indptr)) == both.indices] = False
-        both.eliminate_zeros()
-    structure = both.indices.astype(np.int32, copy=False), both.indptr.astype(np.int32, copy=False)
-    return csr_array((np.ones(both.nnz, np.int32), *structure), shape=shape)
 
 
 def edges_of(adjacency: csr_array) -> NDArray[np.integer]:

@@ -41,7 +41,7 @@ class Pairs:
         return partners
 
 
-class _Side:
+class VertexFinder:
     """Finds the vertices of one graph by the text of a cell: a label, or else one of the file's ids."""
 
     def __init__(self, graph: Graph) -> None:
@@ -85,7 +85,7 @@ def _find(index: dict[str, int], cells: list[str]) -> Integers:
 class _PairLayout(Layout):
     """A layout in which the graphs say what is a label."""
 
-    def __init__(self, table: Table, rows: Integers, sides: tuple[_Side, _Side]) -> None:
+    def __init__(self, table: Table, rows: Integers, sides: tuple[VertexFinder, VertexFinder]) -> None:
         self._sides = sides
         super().__init__(table, rows)
 
@@ -145,7 +145,7 @@ def read_pairs(
 
 def parse_pairs(source: Source, A: Graph, B: Graph, skip_unknown: bool = False) -> Pairs:
     """The pairs in a file that has been read into memory."""
-    sides, binary = (_Side(A), _Side(B)), binary_format(source)
+    sides, binary = (VertexFinder(A), VertexFinder(B)), binary_format(source)
     source = from_workbook(source) if binary == "xlsx" else source
     cells = _array_cells(source) if binary == "npy" else _table_cells(source, sides)
     a, b = (
@@ -199,7 +199,7 @@ def _array_cells(source: Source) -> _Cells:
     return _Cells([(list(map(str, values.tolist())), codes) for values, codes in distinct])
 
 
-def _table_cells(source: Source, sides: tuple[_Side, _Side]) -> _Cells:
+def _table_cells(source: Source, sides: tuple[VertexFinder, VertexFinder]) -> _Cells:
     table = split_table(source)
     comments = comment_rows(table)
     marked = np.flatnonzero(comments & (table.widths > 1))

@@ -7,8 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..errors import InputError, LimitError, require_integer, require_positive
-from ..randomness import Seed as Seed
-from ..randomness import generator as generator
+from ..randomness import Seed, generator
 from .graph import adjacency_from_edges
 
 MAX_VERTICES = 100_000_000

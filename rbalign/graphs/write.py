@@ -30,8 +30,8 @@ def write_edge_list(graph: Graph, file: TextIO) -> None:
         # Without a header, a first edge such as from,to would be taken for one.
         file.write(",".join(["source", "target", *map(_quoted, graph.columns)]) + "\n")
     cells = np.array(labels, object)
-    _write_rows(file, separator, *cells[rows.T], *map(_column_cells, graph.columns.values()))
-    _write_rows(file, separator, cells[np.bincount(rows.ravel(), minlength=len(labels)) == 0])
+    write_rows(file, separator, *cells[rows.T], *map(_column_cells, graph.columns.values()))
+    write_rows(file, separator, cells[np.bincount(rows.ravel(), minlength=len(labels)) == 0])
 
 
 def _column_cells(values: NDArray[Any]) -> Iterable[str]:
@@ -47,16 +47,16 @@ def write_pairs(
     confidence: NDArray[np.float64] | None = None,
 ) -> None:
     """Write CSV with the header ``a,b`` or ``a,b,confidence``. No label is left to run as a formula."""
-    columns: list[Sequence[str]] = [_cells(labels_A), _cells(labels_B)]
+    columns: list[Sequence[str]] = [label_cells(labels_A), label_cells(labels_B)]
     if confidence is not None:
         # Rounded down, so that the file and the summary agree on which matches are confident.
         values, codes = np.unique(np.floor(confidence * 10_000 + 1e-9) / 10_000, return_inverse=True)
         columns.append(np.array([f"{value:.4f}" for value in values], object)[codes].tolist())
     file.write(",".join(["a", "b", "confidence"][: len(columns)]) + "\n")
-    _write_rows(file, ",", *columns)
+    write_rows(file, ",", *columns)
 
 
-def _cells(labels: Iterable[Hashable]) -> list[str]:
+def label_cells(labels: Iterable[Hashable]) -> list[str]:
     texts = list(map(str, labels))
     if re.fullmatch(r"[\w.]*", "".join(texts)):
         return texts
@@ -68,7 +68,7 @@ def _quoted(label: str) -> str:
     return '"' + label.replace('"', '""') + '"'
 
 
-def _write_rows(file: TextIO, separator: str, *columns: Iterable[str]) -> None:
+def write_rows(file: TextIO, separator: str, *columns: Iterable[str]) -> None:
     rows = map(separator.join, zip(*columns, strict=True))
     while block := list(islice(rows, _BLOCK_ROWS)):
         file.write("\n".join(block) + "\n")
