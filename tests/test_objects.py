@@ -116,6 +116,12 @@ def test_bare_edges(edges):
     assert listed(found) == expected(NUMBERED, None) and {type(label) for label in found.labels} == {int}
 
 
+def test_a_matrix_saved_without_its_index_or_by_r():
+    frame = nx.to_pandas_adjacency(NUMBERED, nodelist=list(NUMBERED)[::-1], weight=None)
+    assert listed(as_graph(saved(frame, index=False))) == expected(nx.relabel_nodes(NUMBERED, str), None)
+    assert listed(as_graph(frame.rename(columns="V{}".format))) == expected(NUMBERED, None)
+
+
 def test_an_edge_index_keeps_the_vertices_that_it_skips():
     assert list(as_graph(np.array([[1, 1, 4], [4, 2, 2]])).labels) == [0, 1, 2, 3, 4]
     assert as_graph(np.array([[1, 1, 4], [4, 10**12, 2]])).labels == [1, 2, 4, 10**12]
@@ -264,6 +270,8 @@ def test_an_order_overrides_what_is_declared():
         (nx.to_pandas_adjacency(NAMED, nonedge=np.nan), r"row v0 and column v0; use fillna\(0\)"),
         (nx.to_pandas_adjacency(NAMED).iloc[1:, :-1], "`bipartite=False`"),
         (pd.DataFrame(np.eye(2), ["a", "a"], ["a", "a"]), "two rows or columns with the label 'a'"),
+        (pd.DataFrame({"id": range(34), "name": list(NAMED)}), "table of vertices"),
+        (list(dict.fromkeys(NAMED.edges, 2).items()), "an edge and its weight"),
         (pd.DataFrame(), "needs rows"),
         ({0: [1]}, "got dict"),
         ([], "no vertices"),

@@ -153,6 +153,13 @@ ONE_MODE = {
     "matrix, R's names": (grid(MATRIX, side="{}-a", top=["", *map("X{}.a".format, G)]), {}),
     "matrix, title": ("Genes\n\n" + grid(MATRIX, side="gene{}", top=["", *GENES]), {}),
     "matrix, labels beside": (grid(MATRIX, side="gene{}"), AS_MATRIX),
+    "matrix, numbers beside": (grid(MATRIX, side="{}"), AS_MATRIX),
+    "matrix, R's V1": (grid(MATRIX, side="{}", top=["", *map("V{}".format, G)]), AS_MATRIX),
+    "matrix of flags": (grid(MATRIX > 0, side="gene{}", top=["", *GENES]), {}),
+    "R's subset": ('"from" "to"\n' + lines('"{k}{w}" {} {}'), {}),
+    "R's subset, other names": ('"regulator" "gene"\n' + lines('"{k}{w}" "g{}" "g{}"'), {}),
+    "xlsx with a margin": (workbook(a=[[], *([None, *edge] for edge in NAMED.edges)]), {}),
+    "Cytoscape, no SUID": ("interaction,name\n" + lines("pp,g{} (pp) g{}"), {}),
     "npy, weights": (saved(lambda f: np.save(f, np.c_[EDGES, np.full(90, 0.5)])), {"columns": "1,2"}),
 }
 TWO_MODES = {
@@ -196,13 +203,19 @@ REFUSED = {
     "Prolog": (lines("edge({},{})."), OTHER),
     "YAML": ("edges:\n" + lines("- [{}, {}]"), ""),
     "YAML records": (lines("- source: {}\n  target: {}"), ""),
-    "multiline adjlist": ("\n".join(nx.generate_multiline_adjlist(G)), OTHER),
+    "multiline adjlist": ("\n".join(nx.generate_multiline_adjlist(G)), "multiline"),
     "lists in cells": (neighbours('{},"{}"', ",", NAMED), "a list of vertices"),
     "lists after a tab": (neighbours("{}\t{}", ","), ""),
     "neighbours only": (neighbours("{1}"), OTHER),
     "triangle of a matrix": (grid([row[: k + 1] for k, row in enumerate(MATRIX)], " "), OTHER),
     "matrix, bad cell": (grid(MATRIX, side="gene{}", top=["", *GENES]).replace(",0", ",?", 1), "a number"),
     "transposed": (grid(np.transpose(EDGES)), "transposed"),
+    "log": (lines("2020-01-01 12:{k} INFO started job {k}"), "which of 6 columns"),
+    "Markdown": ("| from | to |\n|---|---|\n" + lines("| {} | {} |"), "Markdown"),
+    "damaged mat": (
+        saved(lambda f: scipy.io.savemat(f, {"A": np.eye(2)})).replace(b"\t\0\0\0 ", b"\t\xf0\0\0 "),
+        "not readable as a MATLAB file",
+    ),
     "prose": (Path(nx.__file__).read_text(), ""),
 }
 
@@ -237,6 +250,22 @@ def test_a_table_of_vertices_is_no_edge_list(tmp_path, text):
     with pytest.raises(InputError, match="table of vertices"):
         read_graph(write(tmp_path, text))
     assert read_graph(tmp_path / "graph.txt", columns="1,2", header=text[0] == "i").adjacency.nnz == 80
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whole_weights_as_large_as_the_vertex_numbers_are_weights(tmp_path, seed):
+    network = nx.barabasi_albert_graph(120, 1 + seed % 2, seed=seed)
+    weights = np.random.default_rng(seed).integers(1, 120, network.size())
+    rows = np.c_[sorted((v, u) for u, v in network.edges), weights]
+    graph = read_graph(write(tmp_path, lines("{} {} {}", rows)))
+    assert np.c_[graph.rows, graph.columns["weight"]].tolist() == rows.tolist()
+
+
+def test_a_cross_table_of_numbered_vertices_is_not_taken_for_two_modes(tmp_path):
+    path = write(tmp_path, ",1,2,3\n0,1,1,0\n1,0,1,0\n2,0,0,1\n")
+    with pytest.raises(InputError, match="`bipartite=False`"):
+        read_graph(path, format="matrix")
+    assert degrees(read_graph(path, format="matrix", bipartite=False)) == [1, 2, 2, 3]
 
 
 def test_the_other_answer_to_each_question(tmp_path):

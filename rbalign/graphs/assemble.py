@@ -65,21 +65,15 @@ def symmetric_adjacency(starts: NDArray[np.integer], neighbours: NDArray[np.int3
     return adjacency
 
 
-def two_mode_labels(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Hashable]:
-    """The labels of two kinds of vertex in one list, marked as in a file if any is in both."""
-    if set(first).isdisjoint(second):
-        return [*first, *second]
-    return [*chain(*kept_apart(list(map(str, first)), list(map(str, second))))]
-
-
 def split_modes(
-    labels: Sequence[Hashable], rows: NDArray[np.integer]
-) -> tuple[list[Hashable], NDArray[np.integer], NDArray[np.bool_]]:
-    """The labels, rows and sides once the two columns of `rows` are two kinds of vertex."""
+    labels: Sequence[Hashable], rows: NDArray[np.integer], notes: list[str]
+) -> tuple[list[Any], NDArray[Any], NDArray[np.bool_]]:
+    """The labels, rows and sides once the two columns of `rows` are two kinds of vertex. Adds a note."""
     second = np.bincount(rows[:, 1], minlength=len(labels)) > 0
     first = (np.bincount(rows[:, 0], minlength=len(labels)) > 0) | ~second
     rows = np.column_stack([first.cumsum()[rows[:, 0]], first.sum() + second.cumsum()[rows[:, 1]]]) - 1
-    apart = two_mode_labels(*(list(compress(labels, mode.tobytes())) for mode in (first, second)))
+    notes.append(f"two modes, of {first.sum():,} and {second.sum():,} vertices")
+    apart = kept_apart(*(list(compress(labels, mode.tobytes())) for mode in (first, second)))
     return apart, rows, np.arange(len(apart)) >= first.sum()
 
 

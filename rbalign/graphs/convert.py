@@ -18,6 +18,8 @@ from .graph import Graph
 #: Whatever `as_graph` takes.
 GraphLike: TypeAlias = Any
 
+_OPTION_GOES_TO = "The option goes to rbalign.graphs.convert.as_graph."
+
 
 def as_graph(graph: GraphLike, directed: bool | None = None, *, bipartite: bool | None = None) -> Graph:
     """Return `graph` as a `Graph`, leaving the original untouched.
@@ -65,7 +67,12 @@ def as_graph(graph: GraphLike, directed: bool | None = None, *, bipartite: bool 
         return from_igraph(graph, directed)
     if _is_square_matrix(graph):
         return from_two_mode_matrix(graph, directed) if bipartite else from_matrix(graph, directed)
-    return _from_tabular(graph, directed, None if bipartite is None else bool(bipartite))
+    try:
+        return _from_tabular(graph, directed, None if bipartite is None else bool(bipartite))
+    except InputError as error:
+        if "`bipartite=" in str(error) and _OPTION_GOES_TO not in str(error):
+            error.args = (f"{error}. {_OPTION_GOES_TO}",)
+        raise
 
 
 def is_instance(value: object, module: str, kind: str) -> bool:

@@ -15,11 +15,11 @@ from ..errors import InputError
 from .assemble import by_name, edge_column, objects
 from .formats.source import MAX_UNLISTED_VERTICES
 from .from_matrix import from_matrix, from_two_mode_matrix
-from .from_table import OPTION_GOES_TO, end_columns, from_table, is_measure, number_ends
+from .from_table import end_columns, from_table, is_measure, number_ends
 from .graph import Graph
 
 _AS_TUPLES = "pass a list of tuples (u, v) or (u, v, weight)"
-_OR_TWO_MODES = f", or give `bipartite=True` if rows and columns are two kinds of vertex.{OPTION_GOES_TO}"
+_OR_TWO_MODES = ", or give `bipartite=True` if rows and columns are two kinds of vertex"
 
 
 def from_array(array: Any, directed: bool | None, bipartite: bool | None) -> Graph:
@@ -94,6 +94,9 @@ def from_list(edges: Iterable[Any], directed: bool | None, bipartite: bool | Non
                 raise _no_edge(items, position)
     items = list(map(tuple, items))
     ends = [objects(list(map(itemgetter(end), items))) for end in (0, 1)]
+    counted = lengths == {2} and all(type(u) is tuple and type(v) in (int, float) for u, v in items)
+    if counted and not bipartite:  # as a Counter of edges lists them
+        raise InputError(f"{reprlib.repr(items[0])} may be an edge and its weight; {_AS_TUPLES}")
     if lengths <= {2} or (lengths == {3} and _have_keys(items)):
         return _from_columns(ends, "list of edges", directed, bipartite)
     if not any(map(_has_data, items)):

@@ -1,16 +1,18 @@
 """A sparse or dense matrix as a `Graph`."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import coo_array, csr_array, issparse
 
 from ..errors import InputError, LimitError
-from .assemble import assemble, symmetric_adjacency, two_mode_labels
+from .assemble import assemble, symmetric_adjacency
 from .graph import MAX_VERTICES, Dropped, Graph
+from .labels import kept_apart, texts
 
 _ROUNDING = 1e-5  # wide enough for a correlation matrix that was computed in single precision
 
@@ -55,10 +57,41 @@ def from_two_mode_matrix(
     rows = _rows(entries)
     rows[:, 1] += height
     columns = {} if (entries.data == 1).all() else {"weight": entries.data.astype(np.float64)}
-    names = range(height + width) if labels is None else two_mode_labels(*labels)
+    names = range(height + width) if labels is None else kept_apart(*labels)
     notes = [f"two-mode matrix of {height:,} rows and {width:,} columns"]
     graph = assemble(names, rows, columns, notes, directed=directed)
     return replace(graph, side=np.arange(height + width) >= height)
+
+
+def from_labelled_matrix(
+    matrix: Any,
+    side: Sequence[Hashable],
+    above: Sequence[Hashable],
+    directed: bool | None,
+    bipartite: bool | None,
+) -> Graph:
+    """The graph of a matrix with distinct labels beside and above it, which tell whether it has two modes."""
+    rows, columns = texts(side), texts(above)
+    if set(rows) != set(columns) and list(map(_essence, rows)) == list(map(_essence, columns)):
+        columns = rows
+    if bipartite is None and set(rows) != set(columns):
+        numbers = [[list(map(str, range(k, k + n))) for n in matrix.shape] for k in (0, 1)]
+        if not (bipartite := set(rows).isdisjoint(columns) or [rows, columns] in numbers):
+            raise InputError(
+                "only some labels of the rows are those of columns; "
+                "give `bipartite=False` if equal labels mean one vertex, or `bipartite=True`"
+            )
+    if bipartite:
+        return from_two_mode_matrix(matrix, directed, (side, above))
+    index, entries = dict(zip(rows, range(len(rows)), strict=True)), coo_array(_entries(matrix))
+    labels = [*side, *(label for label, text in zip(above, columns, strict=True) if text not in index)]
+    places = entries.row, np.array([index.setdefault(text, len(index)) for text in columns])[entries.col]
+    return from_matrix(coo_array((entries.data, places), (len(labels),) * 2), directed, labels)
+
+
+def _essence(label: str) -> str:
+    """What is left of a row's label when R or a spreadsheet has made a column's name of it."""
+    return re.sub(r"^[XV](?=\d)|\W", "", label).lower()
 
 
 def _entries(matrix: Any) -> csr_array:

@@ -11,13 +11,12 @@ from scipy.sparse import coo_array
 
 from ..errors import InputError
 from .assemble import by_name, objects
-from .formats.header import endpoint_pairs, names_two_modes, stem
+from .formats.ends import FEW, NARROW
+from .formats.header import endpoint_pairs, names_two_modes, names_vertices, stem
 from .from_edges import from_array
-from .from_matrix import from_matrix, from_two_mode_matrix
-from .from_table import OPTION_GOES_TO, SAMPLE_ROWS, end_columns, from_table, named_ends, number_labels
+from .from_matrix import from_labelled_matrix
+from .from_table import SAMPLE_ROWS, end_columns, from_table, named_ends, number_labels
 from .graph import Graph
-
-_NARROW = 4  # two ends, a weight and a time
 
 
 def from_pandas(frame: Any, directed: bool | None, bipartite: bool | None) -> Graph:
@@ -27,7 +26,7 @@ def from_pandas(frame: Any, directed: bool | None, bipartite: bool | None) -> Gr
         raise InputError(f"a table of edges needs rows and two columns, got shape {frame.shape}")
     if _is_matrix(frame):
         return _from_adjacency(frame, directed, bipartite)
-    if _is_nameless(frame) and frame.shape[1] > _NARROW and _is_numeric(frame):
+    if _is_nameless(frame) and frame.shape[1] > NARROW and _is_numeric(frame):
         return from_array(frame.to_numpy(np.float64), directed, bipartite)
     return _from_edges(frame, directed, bipartite)
 
@@ -71,7 +70,7 @@ def _is_matrix(frame: Any) -> bool:
     series = width > 2 and len(set(map(stem, names))) == 1  # node1, node2, node3 name vertices, not ends
     if named_ends(names) and not series:
         return False
-    if height == width > _NARROW or (width > _NARROW and _has_labelled_rows(frame)):
+    if height == width > NARROW or (width > NARROW and _has_labelled_rows(frame)):
         return True
     top = frame.iloc[:1000].to_numpy(np.float64, na_value=np.nan)
     if height > 1 and np.isin(top, (0, 1)).all():
@@ -108,10 +107,22 @@ def _from_edges(frame: Any, directed: bool | None, bipartite: bool | None) -> Gr
         else:
             others[names[k] + f" ({k + 1})" * (names[k] in others)] = values
     labels, rows = _number_ends(frame.iloc[:, ends[0]], frame.iloc[:, ends[1]])
+    if not (bipartite or nameless or named_ends(names)) and _lists_vertices(names, frame):
+        raise InputError(
+            "the first column names each vertex once, as in a table of vertices; "
+            "if the rows are edges, name two columns source and target"
+        )
     notes = [f"table of edges from {frame.columns[ends[0]]!r} to {frame.columns[ends[1]]!r}"]
     return from_table(
         labels, rows, others, [] if nameless else [names[k] for k in ends], notes, directed, bipartite
     )
+
+
+def _lists_vertices(names: list[str], frame: Any) -> bool:
+    first, second = frame.iloc[:, 0], frame.iloc[:, 1]
+    if len(frame) < FEW or not first.is_unique:
+        return False
+    return names_vertices(names) or (second.isin(first).mean() < 0.1 and second.nunique() > 1)
 
 
 def _number_ends(first: Any, second: Any) -> tuple[list[Any], NDArray[np.integer]]:
@@ -150,31 +161,19 @@ def _from_adjacency(frame: Any, directed: bool | None, bipartite: bool | None) -
     # read_csv makes numbers of the labels beside a matrix, and leaves those above it as text.
     side, above = frame.index.tolist(), frame.columns.tolist()
     unlabelled = isinstance(frame.index, sys.modules["pandas"].RangeIndex) and frame.index.name is None
-    if unlabelled and len(side) == len(above) and set(_names(side)) != set(_names(above)):
+    matrix = _entries(frame)
+    # Saved without its index, a matrix has its rows in the order of its columns.
+    fits = unlabelled and len(side) == len(above) and _names(side) != _names(above)
+    if fits and (set(_names(side)) != set(_names(above)) or not (matrix != matrix.T).nnz):
         side = above
     for labels in side, above:
         if len(set(labels)) < len(labels):
             repeated = next(label for label in labels if labels.count(label) > 1)
             raise InputError(f"the adjacency table has two rows or columns with the label {repeated!r}")
-    matrix, index = _entries(frame), dict(zip(_names(side), range(len(side)), strict=True))
-    if _has_two_modes(frame, set(index), set(_names(above))) if bipartite is None else bipartite:
-        return from_two_mode_matrix(matrix, directed, (side, above))
-    labels = side + [label for label in above if str(label) not in index]
-    places = np.array([index.setdefault(name, len(index)) for name in _names(above)])
-    matrix = coo_array((matrix.data, (matrix.row, places[matrix.col])), (len(labels), len(labels)))
-    return from_matrix(matrix, directed, labels)
-
-
-def _has_two_modes(frame: Any, side: set[str], above: set[str]) -> bool:
     kinds = _names([frame.index.name, frame.columns.name])
-    if names_two_modes(kinds) or endpoint_pairs(kinds) or side == above:
-        return names_two_modes(kinds)
-    if side.isdisjoint(above) or (_is_nameless(frame) and frame.index.tolist() == list(range(len(frame)))):
-        return True
-    raise InputError(
-        "only some labels of the rows are those of columns; give `bipartite=False` if equal labels mean one "
-        f"vertex, or `bipartite=True`.{OPTION_GOES_TO}"
-    )
+    if bipartite is None and (names_two_modes(kinds) or endpoint_pairs(kinds)):
+        bipartite = names_two_modes(kinds)
+    return from_labelled_matrix(matrix, side, above, directed, bipartite)
 
 
 def _entries(frame: Any) -> coo_array:

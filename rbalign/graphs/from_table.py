@@ -10,17 +10,15 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .assemble import assemble, edge_column, objects, split_modes, with_weight
-from .formats.doubts import endpoint_columns, is_two_mode
-from .formats.edgelist import lay_out
+from .formats.doubts import is_two_mode
+from .formats.ends import doubt_about
 from .formats.header import LETTER_PAIRS, endpoint_pairs, names_two_modes
-from .formats.source import Source
 from .graph import Graph
 from .labels import in_order
 
 #: Gives each object's position among the distinct ones, and those.
 Factorize = Callable[[NDArray[Any]], tuple[NDArray[np.integer], NDArray[Any]]]
 
-OPTION_GOES_TO = " The option goes to rbalign.graphs.convert.as_graph."
 SAMPLE_ROWS, _SAMPLE_COLUMNS = 20_000, 12
 _SORTED_TEXTS = 100_000  # sorting more would take half as long again as all the rest
 
@@ -45,16 +43,9 @@ def end_columns(names: list[str], columns: list[NDArray[Any]]) -> tuple[int, int
         return pairs[0] if len(pairs) == 1 or sorted(pairs[0]) == [0, 1] else None
     if all(map(is_measure, columns[2:])):
         return 0, 1
-    # Only the values can tell, so the reader of files judges a sample of them.
     step = len(columns[0]) // SAMPLE_ROWS + 1
-    sample = [
-        [f"x{k}", *map(_token, values[::step].tolist())] for k, values in enumerate(columns[:_SAMPLE_COLUMNS])
-    ]
-    text = "\n".join(map(",".join, zip(*sample, strict=True)))
-    try:
-        return endpoint_columns(lay_out(Source("", text.encode(), "utf-8", separator=",", header=True)))
-    except InputError:
-        return None
+    sample = [list(map(_token, values[::step].tolist())) for values in columns[:_SAMPLE_COLUMNS]]
+    return (0, 1) if doubt_about((0, 1), sample) is None else None
 
 
 def is_measure(values: NDArray[Any]) -> bool:
@@ -63,10 +54,8 @@ def is_measure(values: NDArray[Any]) -> bool:
 
 
 def _token(value: Any) -> str:
-    """A cell as a file would have it, but needing no quotes."""
-    if _is_gap(value := _whole(value)):
-        return ""
-    return str(value) if isinstance(value, int | float) else "t" + ascii(value).encode().hex()
+    """A cell as a file would have it."""
+    return "" if _is_gap(value) else str(_whole(value))
 
 
 def number_ends(first: NDArray[Any], second: NDArray[Any]) -> tuple[list[Any], NDArray[np.integer]]:
@@ -144,18 +133,6 @@ def from_table(
         notes = [*notes, f"{len(whole) - len(rows):,} rows that lack an end are no edges"]
     columns = with_weight(columns, bool(kinds), len(rows), len(labels))
     side = None
-    if _has_two_modes(labels, rows, kinds) if bipartite is None else bipartite:
-        labels, rows, side = split_modes(labels, rows)
-        notes = [*notes, f"two modes, of {(~side).sum():,} and {side.sum():,} vertices"]
+    if is_two_mode(labels, rows, kinds) if bipartite is None else bipartite:
+        labels, rows, side = split_modes(labels, rows, notes)
     return replace(assemble(labels, rows, columns, notes, directed=directed), side=side)
-
-
-def _has_two_modes(labels: Sequence[Any], rows: NDArray[np.integer], kinds: list[str]) -> bool:
-    if endpoint_pairs(kinds):
-        return False
-    try:
-        return is_two_mode(
-            Source("the edges", b""), list(map(str, labels)), np.asarray(rows, np.int64), kinds
-        )
-    except InputError as error:
-        raise InputError(f"{error}.{OPTION_GOES_TO}") from None

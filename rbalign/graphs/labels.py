@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import compress, count
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -72,15 +73,15 @@ def distinct_names(names: list[str], numbers: Sequence[Hashable]) -> list[str]:
     return labels if len(set(identities(labels))) == len(labels) else numbered
 
 
-def kept_apart(first: list[str], second: list[str]) -> tuple[list[str], list[str]]:
-    """The labels of two kinds of vertex: as they are if none is in both, and otherwise all marked.
+def kept_apart(first: Sequence[Hashable], second: Sequence[Hashable]) -> list[Any]:
+    """The labels of two kinds of vertex in one list: as they are if none is in both, or else all marked.
 
     >>> kept_apart(["1", "2"], ["1"])
-    (['1 (left)', '2 (left)'], ['1 (right)'])
+    ['1 (left)', '2 (left)', '1 (right)']
     """
-    if set(identities(first)).isdisjoint(identities(second)):
-        return first, second
-    return [f"{label} (left)" for label in first], [f"{label} (right)" for label in second]
+    if set(texts(first)).isdisjoint(texts(second)):
+        return [*first, *second]
+    return [f"{label} (left)" for label in first] + [f"{label} (right)" for label in second]
 
 
 def positions(names: Sequence[Hashable], labels: Sequence[Hashable]) -> NDArray[np.int64]:

@@ -41,6 +41,8 @@ _FOREIGN = {
     "a Mermaid diagram": _TOP + rb"(graph|flowchart) (TD|TB|LR|RL|BT)\b",
     "RDF": _TOP + rb"(@prefix\s|<\w+:[^>\s]*+> <\w+:[^>\s]*+> .* \.$)",
     "the Trivial Graph Format (TGF)": rb"\A(0 .*+\n)?1 .*+\n2 .*+\n(\d++( .*+)?\n)*+#\n\d++ \d",
+    "a multiline adjacency list": _TOP + rb"([^{\n]++(?<=\d)\n)++[^{\n]++\{('.*)?\}$",
+    "a Markdown or HTML table": rb"\A\s*+<table|^\|[-:| ]{5,}+$",
     "a gSpan file": rb"\A\s*+t (# )?\d.*+\nv \d",
     "a TSPLIB or SteinLib file": rb"^((EDGE_DATA|NODE_COORD|EDGE_WEIGHT)_SECTION|SECTION Graph)$",
     "a molecule in PDB or mmCIF": rb"^(ATOM  |HETATM)[ \d]{5} .{30}|^_atom_site\.",

@@ -1,18 +1,18 @@
 """Whether a table plainly is an edge list. A doubt is refused, with the option that settles it, if any."""
 
 import re
-from itertools import combinations
+from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .header import endpoint_pairs, names_two_modes, stem
+from ...errors import InputError
+from .ends import FEW, NARROW, Ends, doubt_about
+from .header import endpoint_pairs, names_two_modes, names_vertices, stem
 from .layout import Layout
 from .scan import Integers
-from .source import Source
-from .table import is_integer, is_number, shown
+from .table import as_digit, is_integer, is_number, shown
 
-_NARROW = 4  # two ends, a weight and a time
-_FEW = 10  # rows; below this, coincidences prove nothing
 _POINTED = re.compile(r"\d+(\.\d+|(\.\d+)?[eE]\+\d+)")
 # A bracket that is not closed, a closing mark or an arrow: the syntax of some other format.
 _SYNTAX = re.compile(r".*[:;,]|[^(\[{]*[)\]}].*|.*[(\[{][^)\]}]*|[-<>=|]+|\{.*")
@@ -26,9 +26,9 @@ def is_matrix(layout: Layout) -> bool:
     if source.columns or len(rows) < 3:
         return False
     head, *body = (table.row(row, len(rows) + 1000) for row in rows[:50])
-    side, cells = [row[0] for row in body], [cell for row in body for cell in row[1:1000]]
+    side, cells = [row[0] for row in body], [as_digit(cell) for row in body for cell in row[1:1000]]
     odd_cells = len(cells) - sum(map(is_number, cells))
-    if max(width, len(head)) < 3 or odd_cells > 0.1 * len(cells) * (width > 2 * _NARROW):
+    if max(width, len(head)) < 3 or odd_cells > 0.1 * len(cells) * (width > 2 * NARROW):
         return False
     named = len(set(side)) == len(side) and not any(map(is_number, side))
     sparse = 3 * sum(re.fullmatch(r"0*([.,]0*)?(e\+00)?", cell) is not None for cell in cells) > len(cells)
@@ -39,21 +39,18 @@ def is_matrix(layout: Layout) -> bool:
     binary = all(re.fullmatch(r"[01]?(\.0*(e\+00)?)?", cell) for cell in cells)
     mirrored = [head, *body] == [list(column) for column in zip(head, *body, strict=False)]
     square = len(rows) - width in (0, 1)
-    wide = width > _NARROW and (square or named or sparse)
+    wide = width > NARROW and (square or named or sparse)
     even = len(set(map(len, body))) == 1 or not head[0]
-    if (
-        endpoint_pairs(layout.names)
-        or not even
-        or not (mirrored or binary or wide or (square and side in (head[1:], head)))
-    ):
+    alike = mirrored or binary or wide or (square and side in (head[1:], head))
+    if endpoint_pairs(layout.names) or not (even and alike):
         return False
     if not source.bipartite:
-        edges = ', or `columns="1,2"` if it lists edges' * (width <= _NARROW or not sparse)
+        edges = ', or `columns="1,2"` if it lists edges' * (width <= NARROW or not sparse)
         raise source.error(f'a table of numbers: give `format="matrix"` if it is a matrix{edges}')
-    return width > _NARROW or binary
+    return width > NARROW or binary
 
 
-def endpoint_columns(layout: Layout) -> tuple[int, int]:
+def endpoint_columns(layout: Layout) -> Ends:
     """The columns that the user chose, or that the header names, or that the values make evident."""
     source, names = layout.table.source, [name.casefold() for name in layout.names]
     if chosen := source.columns:
@@ -62,20 +59,23 @@ def endpoint_columns(layout: Layout) -> tuple[int, int]:
             raise source.error(f"no header has both of the columns {chosen}; the file starts with {top}")
         first, second = (names.index(c.casefold()) if isinstance(c, str) else c - 1 for c in chosen)
         return first, second
-    pairs = endpoint_pairs(layout.names) or [(1, 2)] * (names[:1] == [""] and len(names) > 2)  # pandas' index
+    pairs = endpoint_pairs(layout.names)
     if len(pairs) > 1 and sorted(pairs[0]) != [0, 1]:
         choices = ", or ".join(f"{_columns(pair)} for {shown(layout.names[pair[0]])}" for pair in pairs[:6])
         raise source.error(f"several pairs of columns name vertices; give {choices}")
-    ends = pairs[0] if pairs else (0, 1)
+    # The ends follow an index with no name, as pandas and R write it, or a spreadsheet's empty margin.
+    start = next((k for k, values in enumerate(layout.sample[:-1]) if values), 0)
+    start = start or int(names[:1] == [""] and len(names) > 2)
+    ends = pairs[0] if pairs else (start, start + 1)
     if len(layout.rows):
         _check_widths(layout)
-        if not endpoint_pairs(layout.names):
+        if not pairs:
             _check_other_columns(layout, ends)
         _check_values(layout, *(layout.sample[column] if column < layout.width else set() for column in ends))
     return ends
 
 
-def _columns(pair: tuple[int, int]) -> str:
+def _columns(pair: Ends) -> str:
     return f'`columns="{pair[0] + 1},{pair[1] + 1}"`'
 
 
@@ -90,11 +90,8 @@ def _check_widths(layout: Layout) -> None:
         set(table.words(table.fields(*part)[0])[0]) for part in ((rows, 0, 1), (rows, 1, 2), (wide, 2))
     )
     vertices = 2 * len(rest & ({head.rstrip(":") for head in heads} | seconds)) > len(rest)
-    if (
-        vertices
-        and len(seconds) < _FEW < len(rows)
-        and not (seconds & heads or 2 in widths or layout.numbered)
-    ):
+    few_types = len(seconds) < FEW < len(rows) and not (seconds & heads or 2 in widths or layout.numbered)
+    if vertices and few_types:
         cause = 'a source, a type and several targets? Give `format="sif"`'
     elif vertices and len(heads) == len(rows) and (len(wide) > 1 or (layout.numbered and len(rows) > 2)):
         cause = 'a vertex and its neighbours? Give `format="adjlist"`'
@@ -108,53 +105,20 @@ def _check_widths(layout: Layout) -> None:
     raise table.error((long if len(long) else wide)[0], cause)
 
 
-def _check_other_columns(layout: Layout, ends: tuple[int, int]) -> None:
+def _check_other_columns(layout: Layout, ends: Ends) -> None:
     """Refuse a table in which another pair of columns could be the ends: those that share most values."""
     table, sample = layout.table, layout.sample
     if layout.width <= max(ends) + 1:
         return
-    if len(layout.rows) <= 3 and layout.width > 3 * _NARROW:
+    if len(layout.rows) <= 3 and layout.width > 3 * NARROW:
         raise table.source.error("a few long rows; if each column is an edge, write the table transposed")
     rows = layout.sampled[table.widths[layout.sampled] >= layout.width]
-    codes = table.words(table.columns(rows, *range(len(sample))))[1]
-    numeric = [all(map(is_number, values)) for values in sample]
-
-    def overlap(pair: tuple[int, int]) -> float:
-        return len(sample[pair[0]] & sample[pair[1]]) / max(len(sample[pair[0]] | sample[pair[1]]), 1)
-
-    def is_simple(pair: tuple[int, int]) -> bool:
-        one, other = codes[:, pair].T
-        return bool((one != other).all()) and len(set((one << 32 | other).tolist())) == len(one)
-
-    def rivals(pair: tuple[int, int]) -> bool:
-        if not all(numeric[column] for column in pair):
-            return overlap(pair) > overlap(ends) / 2
-        if len(rows) < _FEW or (
-            is_simple(ends) and not is_simple(pair) and not indexed and overlap(ends) > 0.2
-        ):
-            return False
-        margin = 0.3 if indexed and 0 not in pair else 1 if is_simple(pair) > is_simple(ends) else 1.5
-        return overlap(pair) > margin * overlap(ends) and len(sample[pair[0]] & sample[pair[1]]) > 5
-
-    indexed = ends == (0, 1) and layout.counts_rows(layout.rows)
-    others = [
-        pair
-        for pair in combinations(range(ends[0], len(sample)), 2)
-        if pair != ends and min(len(sample[c]) for c in pair) > (len(rows) > 3)
-    ]
-    best = max(filter(rivals, others), key=overlap, default=None)
-    further = range(ends[1] + 1, len(sample))
-    wordy = any(not numeric[c] and len(sample[c]) > 1 for c in further) and not (
-        overlap(ends) or layout.numbered
-    )
-    crowded = layout.width > _NARROW + ends[0] and any(
-        numeric[c] == numeric[ends[1]] and 2 * overlap((ends[1], c)) > overlap(ends) for c in further
-    )
-    if not (best or wordy or crowded or _is_measure(sample[ends[0]]) != _is_measure(sample[ends[1]])):
+    words, codes = table.words(table.columns(rows, *range(len(sample))))
+    if (pairs := doubt_about(ends, np.array(words, object)[codes.T].tolist())) is None:
         return
-    choices = [_columns(pair) for pair in dict.fromkeys([best or ends, ends]) if overlap(pair)]
-    if len(sample[0]) == len(rows) and all(overlap((0, c)) > 0.3 for c in range(1, len(sample))):
-        choices.insert(len(choices) * (layout.width < _NARROW), '`format="adjlist"` for lists of neighbours')
+    choices = list(map(_columns, pairs))
+    if len(sample[0]) == len(rows) and all(len(s & sample[0]) > 0.3 * len(s | sample[0]) for s in sample[1:]):
+        choices.insert(len(choices) * (layout.width < NARROW), '`format="adjlist"` for lists of neighbours')
     advice = " or ".join(choices) or "`columns=...` if two of them are, or quote labels that hold spaces"
     raise table.error(
         layout.rows[0], f"cannot tell which of {layout.width} columns are the ends of an edge; give {advice}"
@@ -165,10 +129,9 @@ def _check_values(layout: Layout, first: set[str], second: set[str]) -> None:
     """Refuse two columns that would share labels but for their spelling, or that hold no labels."""
     cause = None
     for one, other in (first, second), (second, first):
-        parts = [re.split(r"[,;| ]+", value.strip("[]")) for value in other]
-        if 4 * sum(
-            len(part) > 1 and sum(word in one for word in part) > len(part) / 2 for part in parts
-        ) > len(parts) > 3 and 2 * len(other & one) < len(other):
+        cells = [re.split(r"[,;| ]+", cell.strip("[]")) for cell in sorted(other)[:: len(other) // 1000 + 1]]
+        lists = sum(len(cell) > 1 and 2 * sum(word in one for word in cell) > len(cell) for cell in cells)
+        if 4 * lists > len(cells) > 3 and 2 * len(other & one) < len(other):
             cause = "a cell holds a list of vertices; write one edge on each line"
         elif any(value.startswith("{") for value in other - one) and not layout.names:
             cause = _OTHER
@@ -182,11 +145,6 @@ def _check_values(layout: Layout, first: set[str], second: set[str]) -> None:
         raise layout.table.error(layout.rows[0], cause)
 
 
-def _is_measure(values: set[str]) -> bool:
-    """Whether a column holds numbers with fractions, which name no vertex."""
-    return all(map(is_number, values)) and any("." in value or "," in value for value in values)
-
-
 def check_labels(layout: Layout, rows: Integers, labels: list[str], edges: Integers) -> None:
     """Refuse a list of vertices, and a first row that could be a header."""
     table, source = layout.table, layout.table.source
@@ -197,36 +155,25 @@ def check_labels(layout: Layout, rows: Integers, labels: list[str], edges: Integ
     seen_at[edges[::-1, 0]] = np.arange(len(rows))[::-1]
     run = int(np.r_[seen_at[edges[:, 0]] == np.arange(len(rows)), False].argmin())
     listed = seen_at < run
-    keyed = re.match(
-        r"(?i)(id|node|vertex|name),(?!.*(parent|id|node|vertex|neighbo))", ",".join(layout.names[:2])
-    )
-    if (
-        not (source.columns or source.bipartite)
-        and run >= 5
-        and (keyed or listed[edges[:run, 1]].mean() < 0.1)
-        and np.ptp(edges[:run, 1])
-    ):
+    keyed = run >= 5 and (names_vertices(layout.names) or listed[edges[:run, 1]].mean() < 0.1)
+    if keyed and np.ptp(edges[:run, 1]) and not (source.columns or source.bipartite):
         if run < len(rows) and listed[edges[run:]].all():
             raise table.error(rows[run], f"a list of vertices stands above this line: {_OTHER}")
-        if run == len(rows) == len(layout.rows) and (run >= _FEW or layout.names):
+        if run == len(rows) == len(layout.rows) and (run >= FEW or layout.names):
             raise source.error(
                 "the first column names each vertex once, as in a table of vertices; "
                 'if the rows are edges, give `columns="1,2"`'
             )
     rest = edges[(edges != edges[0]).any(axis=1)]
-    if (
-        layout.names
-        or source.header is not None
-        or rows[0] != layout.rows[0]
-        or np.isin(rest, edges[0]).any()
-    ):
+    settled = layout.names or source.header is not None or rows[0] != layout.rows[0]
+    if settled or np.isin(rest, edges[0]).any():
         return
     words = table.row(rows[0])
     ends = [labels[u] for u in edges[0]]
     stems = {
         stem(label) for label in (layout.sample[0] | layout.sample[1]) - set(ends) if re.search(r"\d", label)
     }
-    further = (word for word in words[:_FEW] if word and word not in ends)
+    further = (word for word in words[:FEW] if word and word not in ends)
     like_data = all(map(is_number, ends)) or any(is_number(w) or layout.recurs(w, rows[0]) for w in further)
     like_data &= len(rest) == len(edges) - 1 or all(map(is_number, ends))  # a header recurs in joined files
     like_data |= table.separator in " \t" and all(stem(end) in stems for end in ends)
@@ -238,27 +185,24 @@ def check_labels(layout: Layout, rows: Integers, labels: list[str], edges: Integ
         )
 
 
-def is_two_mode(source: Source, labels: list[str], edges: Integers, kinds: list[str]) -> bool:
+def is_two_mode(labels: Sequence[Hashable], edges: NDArray[np.integer], kinds: list[str]) -> bool:
     """Whether the two columns hold two kinds of vertex. If each may have a numbering of its own, ask."""
     if endpoint_pairs(kinds) or names_two_modes(kinds) or len(edges) < 3:
         return names_two_modes(kinds)
     ends = [np.bincount(column, minlength=len(labels)) > 0 for column in edges.T]
     if not (ends[0] & ends[1]).any():
         return len(kinds) == 2
-    if (
-        not "".join(labels).isdigit()
-        or (edges[:, 0] <= edges[:, 1]).all()
-        or (edges[:, 0] >= edges[:, 1]).all()
-    ):
+    ordered = (edges[:, 0] <= edges[:, 1]).all() or (edges[:, 0] >= edges[:, 1]).all()
+    if ordered or not "".join(map(str, labels)).isdigit():
         return False
     if len(kinds) == 2 and not all(map(is_integer, kinds)):
         doubt = stem(kinds[0])[:3] != stem(kinds[1])[:3] and min(map(len, kinds)) > 2
     else:  # each column counts from the start without a gap, and one stops well before the other
         short, long = sorted(ends, key=np.sum)
         count = short.sum()
-        doubt = long.mean() > 0.95 and _FEW <= count < 0.85 * len(labels) and short[:count].mean() > 0.95
+        doubt = long.mean() > 0.95 and FEW <= count < 0.85 * len(labels) and short[:count].mean() > 0.95
     if doubt:
-        raise source.error(
+        raise InputError(
             "are the two columns numbered apart, as users and items are? Give `bipartite=True` if so, "
             "or `bipartite=False` if a number means the same vertex in both"
         )

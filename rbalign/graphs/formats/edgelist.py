@@ -1,15 +1,13 @@
 """Edge lists: a row for each edge, and a lone label for each vertex that has none."""
 
 import re
-from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assemble import edge_column, with_weight
+from ..assemble import edge_column, split_modes, with_weight
 from ..graph import Graph
-from ..labels import kept_apart
 from .dialect import comment_rows, split_table
 from .doubts import check_labels, endpoint_columns, is_two_mode
 from .layout import Layout
@@ -94,17 +92,10 @@ def edge_graph(
     """The graph of a table of edges, whose two columns of vertices have the names `kinds`, if any."""
     kind = konect[1] if (konect := _KONECT.match(source.data)) else b""
     columns, side = with_weight(columns, bool(kinds), len(edges), len(labels)), None
-    two_mode = source.bipartite
-    if two_mode is None:
-        two_mode = kind == b"bip" if kind else is_two_mode(source, labels, edges, kinds)
-    if two_mode:
-        second = np.bincount(edges[:, 1], minlength=len(labels)) > 0
-        first = (np.bincount(edges[:, 0], minlength=len(labels)) > 0) | ~second
-        edges = np.column_stack([first.cumsum()[edges[:, 0]], first.sum() + second.cumsum()[edges[:, 1]]]) - 1
-        left, right = kept_apart(*(list(compress(labels, mode)) for mode in (first, second)))
-        labels = left + right
-        side = np.arange(len(labels)) >= first.sum()
-        source.notes.append(f"two modes, of {first.sum():,} and {second.sum():,} vertices")
+    two_mode = kind == b"bip" if kind and source.bipartite is None else source.bipartite
+    with source.library("an edge list"):
+        if is_two_mode(labels, edges, kinds) if two_mode is None else two_mode:
+            labels, edges, side = split_modes(labels, edges, source.notes)
     return finish(source, labels, edges, columns, {b"asym": True, b"sym": False}.get(kind), side=side)
 
 

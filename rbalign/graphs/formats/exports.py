@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from .header import endpoint_pairs
 from .source import Source
 
 
@@ -30,7 +31,7 @@ def from_export(source: Source) -> Source:
     """Cytoscape's edge table or Neo4j's export as an edge list; any other table as it is."""
     names = source.utf8[:10_000].partition(b"\n")[0].decode(errors="ignore").replace('"', "").split(",")
     with source.library("Cytoscape's or Neo4j's export"):
-        if {"SUID", "name", "interaction"} <= set(names) and not source.columns:
+        if {"name", "interaction"} <= set(names) and not (source.columns or endpoint_pairs(names)):
             rows = [
                 [*row["name"].split(f" ({row['interaction']}) "), *row.values()] for row in _records(source)
             ]

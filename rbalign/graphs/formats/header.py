@@ -53,6 +53,12 @@ def names_two_modes(names: list[str]) -> bool:
     return any(re.fullmatch(f"{_AGENTS},{_THINGS}", ",".join(pair)) for pair in (kinds, kinds[::-1]))
 
 
+def names_vertices(names: list[str]) -> bool:
+    """Whether the first column is named as a vertex's key, and the second not as another vertex."""
+    pattern = r"(?i)(id|node|vertex|name),(?!.*(parent|id|node|vertex|neighbo))"
+    return re.match(pattern, ",".join(names[:2])) is not None
+
+
 def stem(name: str) -> str:
     """A name with its last mark blurred: node1 and node2 are no header if node3 is a label."""
     return re.sub(r"[a-z]$", "a", re.sub(r"\d+", "0", name[:80].lower()))

@@ -77,8 +77,10 @@ class Layout:
         table = self.table
         for i, row in enumerate(self.rows[:_TOP_ROWS]):
             words = table.row(row)
-            indexed = words[0] == "" and len(words) > 2 and (i == 0 or self.counts_rows(self.rows[i + 1 :]))
-            if indexed or self._is_header(words, row):
+            below, quoted = self.rows[i + 1 :], table.initials(table.first[[row]])[0] == 0
+            indexed = words[0] == "" and len(words) > 2 and self.sample[0] and (i == 0 or self._counts(below))
+            by_r = i == 0 and quoted and self._has_row_names(words, below) and len(below) > 3
+            if indexed or by_r or self._is_header(words, row):
                 return self._take_header(i)
             if len(words) >= self.width and self._is_data(row):
                 break
@@ -98,8 +100,16 @@ class Layout:
         self.table.source.notes.append(
             f"header on line {self.table.lines[self.header_row]}: {self.table.quote(self.header_row)}"
         )
-        if len(self.names) == self.width - 1 and self.counts_rows(self.rows):
-            self.names.insert(0, "")  # R writes no name above its row numbers
+        if self._has_row_names(self.names, self.rows):
+            self.names.insert(0, "")
+
+    def _has_row_names(self, header: list[str], rows: Integers) -> bool:
+        """Whether the `header` lacks a name above the first column, which is how R marks its row names."""
+        if not 1 < len(header) == self.width - 1:
+            return False
+        first, second, third = self.sample[:3]
+        distinct = len(first) == len(self.sampled) and len(first & second) < len(second & third)
+        return distinct or self._counts(rows)
 
     def _is_header(self, words: list[str], row: int) -> bool:
         """Whether these words name the two ends, and are not themselves labels like those below."""
@@ -201,7 +211,7 @@ class Layout:
             return False  # as a lone label it changes nothing
         raise table.error(row, "counts or labels? Give `header=True` to skip this line, or `header=False`")
 
-    def counts_rows(self, rows: Integers) -> bool:
+    def _counts(self, rows: Integers) -> bool:
         """Whether the first column numbers the rows."""
         first = [self.table.row(row, 1)[0] for row in rows[:_TOP_ROWS]]
         return bool(first) and any(first == [str(start + i) for i in range(len(first))] for start in (0, 1))

@@ -43,6 +43,8 @@ def _neighbour_rows(table: Table, rows: Integers, start: int) -> Graph:
     for lone in np.flatnonzero(table.widths[rows] == 1) if table.separator == " " else ():
         if "\xa0" in labels[codes[lone]]:
             raise table.error(rows[lone], "no-break spaces do not separate labels; use plain ones")
+    if not len(fields) and not all(re.fullmatch(r"[\w .-]+", label) for label in labels):
+        raise table.source.error("no edges: no line has labels with a tab, comma, semicolon or space between")
     columns = {"type": table.values(rows, 1)[owners]} if start == 2 else {}
     return finish(table.source, labels, np.column_stack([codes[owners], codes[len(rows) :]]), columns)
 

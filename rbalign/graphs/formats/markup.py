@@ -3,14 +3,13 @@
 networkx refuses much that other programs write, and overlooks nested graphs, so each file is tidied first.
 """
 
-import io
 import json
 import re
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, fromstring, tostring
+from xml.etree.ElementTree import Element, SubElement, fromstring
 
 import networkx as nx
 
@@ -20,7 +19,6 @@ from .source import Source
 from .table import shown
 from .vertices import adopt, as_names
 
-_NAMESPACES = {"graphml": "http://graphml.graphdrawing.org/xmlns", "gexf": "http://www.gexf.net/1.2draft"}
 _GML_PAIR = re.compile(r'#.*|([A-Za-z_][\w.]*+)\s*+(\[|"[^"]*+"|[^\s\[\]"]++)')
 
 
@@ -33,7 +31,7 @@ def parse_xml(source: Source) -> Graph:
     for element in root.iter():
         if "yworks" not in element.tag:
             element.tag = element.tag.rpartition("}")[2]
-    if root.tag not in _NAMESPACES:
+    if root.tag not in ("graphml", "gexf"):
         raise source.error(f"expected <graphml> or <gexf>, found {shown(root.tag)}")
     if len(graphs := root.findall("graph")) != 1:
         raise source.error(f"holds {len(graphs)} graphs; a file must hold exactly one")
@@ -41,15 +39,25 @@ def parse_xml(source: Source) -> Graph:
         raise source.error("hyperedges are not supported")
     typed = _loosen_types(root)
     _flatten(source, graphs[0], grouped=root.tag == "gexf")
-    root.attrib = {"xmlns": _NAMESPACES[root.tag]}
     with source.library(root.tag):
-        graph = (nx.read_gexf if root.tag == "gexf" else nx.read_graphml)(io.BytesIO(tostring(root)))
+        graph = _through_reader(root, graphs[0])
     for *_, record in graph.edges(data=True):
         record.update(graph.graph["edge_default"] | record)
     for _, record in graph.nodes(data=True):
         record.update(graph.graph.get("node_default", {}) | record)
         record.update({name: _typed(record[name]) for name in typed & record.keys()})
     return _named(source, graph)
+
+
+def _through_reader(root: Element, graph: Element) -> Any:
+    """Hand networkx the tree itself. Writing it out for `read_graphml` would take twice as long."""
+    is_gexf = root.tag == "gexf"
+    reader = nx.readwrite.gexf.GEXFReader() if is_gexf else nx.GraphMLReader(force_multigraph=True)
+    reader.simple_graph = False  # or the graph is copied once more
+    namespace = "{" + (reader.NS_GEXF if is_gexf else reader.NS_GRAPHML) + "}"
+    for element in root.iter():
+        element.tag = element.tag if "yworks" in element.tag else namespace + element.tag
+    return reader.make_graph(graph, *(() if is_gexf else reader.find_graphml_keys(root)))
 
 
 def _loosen_types(root: Element) -> set[str]:
@@ -105,7 +113,7 @@ def parse_gml(source: Source) -> Graph:
 
     def tidy(pair: re.Match[str]) -> str:
         key, value = pair.groups()
-        if not key or value == "[":
+        if not key or value == "[" or (key in ends and value.isdecimal() and value[0] != "0"):
             return pair[0] + " multigraph 1 " * (key == "graph")  # or a repeated edge is an error
         if re.fullmatch(r"-?\d+[eE][+-]?\d+", value):
             value = value.lower().replace("e", ".0e")  # or 1e-05 is read as 1

@@ -2,7 +2,10 @@
 
 import io
 import math
+import pickle
 import re
+import subprocess
+import sys
 import zlib
 from typing import Any
 
@@ -11,14 +14,19 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from ..assemble import edge_column
-from ..from_matrix import from_matrix, from_two_mode_matrix
+from ..from_matrix import from_labelled_matrix, from_matrix
 from ..graph import Graph
-from ..labels import distinct_names, identities, kept_apart
+from ..labels import distinct_names
 from .dialect import comment_rows, split_table
 from .edgelist import edge_graph
 from .source import Source
-from .table import is_number
+from .table import as_digit, is_number
 from .vertices import adopt
+
+# scipy trusts a file's tags, and crashes on damaged ones, so it runs in a process of its own.
+_LOADMAT = """import io, pickle, sys, scipy.io
+found = scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), simplify_cells=True, spmatrix=False)
+pickle.dump(found, sys.stdout.buffer)"""
 
 
 def parse_matrix_market(source: Source) -> Graph:
@@ -45,8 +53,6 @@ def parse_matrix_market(source: Source) -> Graph:
 
 def parse_matlab(source: Source, shape: str | None = None) -> Graph:
     """Read the one matrix, or the one square matrix, of a MATLAB file. Vertices are numbered from 1."""
-    from scipy.io import loadmat
-
     at, size = 128, 0
     with source.library("a MATLAB file"):
         while at < len(source.data):  # scipy unpacks each variable whole, so measure them first
@@ -58,7 +64,10 @@ def parse_matlab(source: Source, shape: str | None = None) -> Graph:
                 size += len(unpacker.decompress(source.data[start : min(start + 2**14, end)]))
                 source.check_unpacked(size)
             at = end
-        found = loadmat(io.BytesIO(source.data), simplify_cells=True, spmatrix=False)
+        done = subprocess.run([sys.executable, "-Pc", _LOADMAT], input=source.data, capture_output=True)
+        if done.returncode:
+            raise ValueError(done.stderr.decode(errors="replace").strip().split("\n")[-1] or "it is damaged")
+        found = pickle.loads(done.stdout)
         found |= found["Problem"] if isinstance(found.get("Problem"), dict) else {}  # as in SuiteSparse
         matrices = {name: value for name, value in found.items() if getattr(value, "ndim", 0) == 2}
         names = [name for name, value in matrices.items() if len(set(value.shape)) == 1] or list(matrices)
@@ -76,15 +85,14 @@ def parse_matrix_table(source: Source) -> Graph:
         raise source.error("the file is empty")
     rows = rows[(table.widths[rows] > 1).argmax() :]  # below any titles
     top, width = table.row(rows[0], len(source.utf8)), int(table.widths[rows].max())
-    headed = (
-        not top[0] or not all(map(is_number, top[1:])) or (len(rows) == width + 1 and not source.bipartite)
-    )
+    worded = not top[0] or not all(is_number(as_digit(cell)) for cell in top[1:])
+    headed = worded or (len(rows) == width + 1 and not source.bipartite)
     headed = headed if source.header is None else source.header
     body = rows[headed:]
     side = [table.row(row, 1)[0] for row in body]
-    beside = int(
-        not all(map(is_number, side)) or (headed and (not top[0] or len(top) < width or top[1:] == side))
-    )
+    keyed = not headed and width == len(body) + 1 == len(set(side)) + 1 > 3 and not source.bipartite
+    cornered = headed and (not top[0] or len(top) < width or top[1:] == side)
+    beside = int(keyed or cornered or not all(map(is_number, map(as_digit, side))))
     # Below a header, a spreadsheet may leave its zeros empty, which shortens rows.
     if (short := table.widths[body] < (1 if headed and table.separator != " " else width)).any():
         raise table.error(body[short.argmax()], f"expected {width:,} fields, as in the longest row")
@@ -95,22 +103,11 @@ def parse_matrix_table(source: Source) -> Graph:
     matrix = scipy.sparse.coo_array((table.numbers(fields), places), (len(body), width - beside))
     above = top[len(top) - width + beside :] if headed else None
     source.notes += [f"header on line {table.lines[rows[0]]}"] * headed
-    square = len(body) == width - beside
-    if square and above and list(map(_essence, above)) == list(map(_essence, side)):
-        above = side
+    names = side if beside else None
+    if len(body) == width - beside and not (names and above):
+        names = above = names or above  # the labels of one axis serve for both
     with source.library("a matrix"):
-        return _matrix_graph(
-            source,
-            matrix,
-            1,
-            side if beside else above if square else None,
-            above or (side if beside and square else None),
-        )
-
-
-def _essence(label: str) -> str:
-    """What is left of a row's label when R or a spreadsheet has made a column's name of it."""
-    return re.sub(r"^x(?=\d)|\W", "", identities([label])[0].lower())
+        return _matrix_graph(source, matrix, 1, names, above)
 
 
 def parse_numpy(source: Source, shape: str | None = None) -> Graph:
@@ -161,26 +158,7 @@ def _matrix_graph(
         distinct_names(given or [""] * len(own), own)
         for given, own in zip((side, above), numbers, strict=True)
     )
-    if (
-        source.bipartite is None
-        and set(side) != set(above)
-        and not (set(side).isdisjoint(above) or side[0].isdigit())
-    ):
-        raise source.error(
-            "only some labels of the rows are those of columns; "
-            "give `bipartite=False` if equal labels mean one vertex, or `bipartite=True`"
-        )
-    if source.bipartite or (source.bipartite is None and set(side) != set(above)):
-        return adopt(source, from_two_mode_matrix(matrix, labels=kept_apart(side, above)))
-    index, entries = (
-        {label: u for u, label in enumerate(dict.fromkeys(side + above))},
-        scipy.sparse.coo_array(matrix),
-    )
-    places = entries.row, np.array([index[label] for label in above])[entries.col]
-    return adopt(
-        source,
-        from_matrix(scipy.sparse.coo_array((entries.data, places), (len(index),) * 2), labels=list(index)),
-    )
+    return adopt(source, from_labelled_matrix(matrix, side, above, None, source.bipartite))
 
 
 def load_array(source: Source) -> Any:

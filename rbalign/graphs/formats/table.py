@@ -30,6 +30,10 @@ def is_number(word: str) -> bool:
     return _NUMBER.fullmatch(word) is not None
 
 
+def as_digit(word: str) -> str:
+    return {"true": "1", "false": "0"}.get(word.lower(), word)
+
+
 def _number(word: str) -> float:
     try:
         return float(word.replace(",", ".").replace("%", "e-2"))
@@ -133,7 +137,7 @@ class Table:
     def numbers(self, fields: Integers, allow_nan: bool = False) -> NDArray[np.float64]:
         """The values of fields that must be numbers; an empty one is 0, unless NaN is allowed."""
         words, codes = self.words(fields)
-        values = np.array([_number(word or "0" * (not allow_nan)) for word in words])
+        values = np.array([_number(as_digit(word) or "0" * (not allow_nan)) for word in words])
         if (wrong := (np.isnan(values) > (allow_nan and list(map(is_number, words))))[codes]).any():
             cause = f"expected a number, found {shown(words[codes[wrong][0]])}"
             raise self.error(self.row_of(fields[wrong][0]), cause)
