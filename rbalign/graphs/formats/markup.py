@@ -113,7 +113,7 @@ def parse_gml(source: Source) -> Graph:
 
     def tidy(pair: re.Match[str]) -> str:
         key, value = pair.groups()
-        if not key or value == "[" or (key in ends and value.isdecimal() and value[0] != "0"):
+        if not key or value == "[":
             return pair[0] + " multigraph 1 " * (key == "graph")  # or a repeated edge is an error
         if re.fullmatch(r"-?\d+[eE][+-]?\d+", value):
             value = value.lower().replace("e", ".0e")  # or 1e-05 is read as 1
