@@ -78,7 +78,6 @@ def test_json_carries_every_answer(run):
         ("--no-weight --no-directed", {"weight": None, "directed": False}),
         ("--directed --no-directed", {}),
         ("--weight w --edge-type kind --directed", {"weight": "w", "edge_type": "kind", "directed": True}),
-        ("--attributes a.csv --attributes b.csv", {"attributes": (Path("a.csv"), Path("b.csv"))}),
         ("--similarity a.csv --same-names", {"similarity": Path("a.csv"), "same_names": True}),
     ],
 )
@@ -95,14 +94,6 @@ def test_attributes_by_name(run):
     run("--attributes element --attributes charge", graphs="a.gml a.gml")
     assert run.keywords == {"attributes": ["element", "charge"]}
     assert "they have: element; charge" in run("--attributes colour", 2, "a.gml a.gml")[1]
-
-
-def test_a_vertex_that_only_a_table_names_is_scored_and_explained(run):
-    Path("a.txt").write_text(Path("a.txt").read_text().replace("a u\n", ""))
-    Path("truth.csv").write_text("a,b\nc,C\nu,Z\n")
-    options = "--attributes a.csv --attributes b.csv --truth truth.csv --explain u -o m.csv --json"
-    facts = json.loads(run(options)[0])
-    assert (facts["A"]["vertices"], facts["accuracy"], facts["explanations"][0]["label"]) == (8, 0.5, "u")
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import numpy as np
 
 from .candidates import Ranking
 from .side import Integers
-from .words import chance_text, counted, labels_at, listed, pair_text, short_label
+from .words import chance_text, counted, labels_at, listed, pair_text, short_label, value_text
 
 if TYPE_CHECKING:
     from ..graphs.graph import Graph
@@ -139,6 +139,8 @@ class Explainer:
         self._rivals = [rival.partners(len(self.a.labels)) for rival in alignment.rivals]
         self._doubtful = {label for label, _ in alignment.doubtful_seeds}
         self._marks = [one.name for one in alignment.sources if one.told and one.name != "edges"]
+        used = [one.name for one in alignment.sources if one.told is not None]
+        self._attributes = [name.removeprefix("attribute ") for name in used if name.startswith("attribute ")]
 
     def interchangeable(self, u: int) -> tuple[tuple[Hashable, ...], tuple[Hashable, ...]]:
         a, b, v = self.a, self.b, self.a.partner[u]
@@ -175,6 +177,8 @@ class Explainer:
     def _remarks(self, u: int) -> Iterator[str]:
         if self._graphs and self.a.partner[u] < 0:
             yield self._surroundings(_neighbours(self._graphs[0], u))
+        if values := self._values(u):
+            yield f"Attributes, in A and in B: {listed(values, str)}."
         others = dict.fromkeys(int(rival[u]) for rival in self._rivals if rival[u] != self.a.partner[u])
         if others:
             partners = [self.b.labels[v] if v >= 0 else "no vertex" for v in others]
@@ -187,6 +191,17 @@ class Explainer:
             yield "This alignment was made without `graphs=...`, so edges cannot be compared."
         elif self._marks:
             yield f"Neighbours are counted by bare edges; the chances also weigh: {listed(self._marks)}."
+
+    def _values(self, u: int) -> list[str]:
+        """Each attribute that was used, as `u` and its match have it."""
+        if not self._graphs or (v := self.a.partner[u]) < 0:
+            return []
+        of_a, of_b = (graph.attributes for graph in self._graphs)
+        return [
+            f"{short_label(name)} {value_text(of_a[name][u])} and {value_text(of_b[name][v])}"
+            for name in self._attributes
+            if name in of_a and name in of_b
+        ]
 
     def _surroundings(self, near: Integers) -> str:
         if not len(near):

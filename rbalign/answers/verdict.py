@@ -46,6 +46,11 @@ def _relatedness(alignment: "Alignment") -> str:
         s = alignment.correlation
         strength = "" if s is None else f", with a correlation of about {s:.2f}"
         return f"The graphs are related{strength}." + f" {_MORE_EFFORT}." * more
+    if alignment.sources and alignment.graphs and not all(graph.adjacency.nnz for graph in alignment.graphs):
+        return (
+            "Without edges in both graphs, nothing can show whether they are related. "
+            "These matches rest on what is known of the vertices alone."
+        )
     if alignment.too_small:
         return (
             "The graphs are too small to tell whether they are related: unrelated ones could fit as well. "

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-_MAX_LABEL = 120
+_MAX_LABEL, _MAX_VALUE = 120, 40
 _MAX_LISTED = 5
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -37,6 +37,16 @@ def chance_text(chance: float) -> str:
     ('0.899', '1.000')
     """
     return "" if math.isnan(chance) else f"{rounded_down(chance, 3):.3f}"
+
+
+def value_text(value: Any) -> str:
+    """An attribute's value, cut short.
+
+    >>> value_text(6.0), value_text("Na"), value_text(None)
+    ('6', 'Na', 'missing')
+    """
+    text = f"{value:g}" if isinstance(value, float) else short_label(value, _MAX_VALUE)
+    return "missing" if value is None or text in ("", "nan") else text
 
 
 def told_text(bits: float | None) -> str:

@@ -175,13 +175,11 @@ def align(
                 bipartite=bipartite,
                 label=label,
             )
-            if attributes:
-                options["attributes"] = names_or_tables(attributes, inputs)
-            if not (attributes or similarity or same_names):
+            if attributes:  # first, as the tables may add vertices that the other files name
+                inputs, options["attributes"] = inputs.with_attributes(names_or_tables(attributes, inputs))
+            if not (options.get("attributes") or similarity or same_names):
                 _require_edges(inputs)
-            # A vertex table may add vertices. Without one, a wrong label is refused before the work is done.
-            may_grow = isinstance(options.get("attributes"), tuple)
-            named = None if may_grow else _named_vertices(inputs, truth, explain)
+            true_pairs, explained = _named_vertices(inputs, truth, explain)
             progress("aligning", 0)
             if method is Method.propagation:
                 alignment, found = run_propagation(inputs, options, progress)
@@ -189,9 +187,6 @@ def align(
                 alignment, found = run_paper_method(method, inputs, options)
         if alignment.graphs:
             inputs = replace(inputs, A=alignment.graphs[0], B=alignment.graphs[1])
-        else:
-            alignment = replace(alignment, graphs=(inputs.A, inputs.B))
-        true_pairs, explained = named or _named_vertices(inputs, truth, explain)
         facts = score_facts(inputs, alignment, true_pairs) | {"method": method.value} | found
         facts |= vertex_facts(alignment, explained)
         if as_json and method is Method.propagation:
@@ -224,11 +219,9 @@ def _named_vertices(
     true_pairs = inputs.pairs(truth, skip_unknown=True) if truth else None
     if not explain:
         return true_pairs, []
-    from ..graphs.pairs import VertexFinder
+    from ..graphs.lookup import require_vertices
 
-    vertices = VertexFinder(inputs.A).find(explain)
-    if (vertices < 0).any():
-        raise InputError(f"--explain: {inputs.paths[0]} has no vertex {explain[vertices.argmin()]!r}")
+    vertices = require_vertices(inputs.A, explain, lambda _: "--explain", str(inputs.paths[0]))
     return true_pairs, [inputs.A.labels[u] for u in vertices.tolist()]
 
 

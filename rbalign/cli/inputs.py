@@ -1,7 +1,7 @@
 """The options for reading two graphs and their truth, and the account of what was read."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -77,6 +77,13 @@ class Inputs:
         if not len(pairs.indices_A):
             raise InputError(f"{path}: holds no pairs")
         return pairs
+
+    def with_attributes(self, attributes: list[str] | tuple[Path, Path]) -> tuple["Inputs", list[str]]:
+        """With the columns and the vertices of any tables, and the names of the attributes to use."""
+        from ..graphs.marks.attributes import with_attributes
+
+        (a, b), names = with_attributes([self.A, self.B], attributes, self.encoding)
+        return replace(self, A=a, B=b), names
 
     def facts(self) -> dict[str, Any]:
         return {

@@ -77,7 +77,7 @@ def run_paper_method(
     remarks.append(found.explanation)
     if method is Method.rank and not found.reached_target:
         # The algorithm then admits every pair of trees, however unlike, so M is no evidence.
-        alignment = rbalign.Alignment([], [], labels_A=A.labels, labels_B=B.labels)
+        alignment = rbalign.Alignment([], [], graphs=(A, B))
         lower = f" Try --target {found.reachable_target} or less." if found.reachable_target else ""
         remarks.append(f"No matches are given.{lower} The default method, propagation, needs no target.")
     else:

@@ -10,7 +10,6 @@ import numpy as np
 from ..errors import InputError, require_integer, require_positive
 from ..graphs.convert import GraphLike, as_graph
 from ..graphs.marks.gather import Wishes, gather
-from ..graphs.marks.given import lists_only_edges
 from ..native.workers import Workers
 from ..randomness import Seed, generator
 from ..result import Alignment
@@ -126,7 +125,7 @@ def _align(
     """Sort the graphs, search, and give the answer in the caller's own vertices."""
     graphs = workers.map(partial(as_graph, directed=wishes.directed), [A, B])
     require_room_for_graphs(*(graph.adjacency for graph in graphs))
-    marked = gather(graphs, wishes, [lists_only_edges(each) for each in (A, B)])
+    marked = gather(graphs, wishes)
     given = seed_indices(seeds, *marked.graphs)
     # Maps are compared vertex by vertex of the smaller graph, all of which may have a partner.
     sizes = [np.count_nonzero(np.diff(edges.adjacency.indptr)) for edges in marked.edges]

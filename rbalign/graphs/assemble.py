@@ -11,10 +11,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ..errors import InputError
-from .graph import Dropped, Graph, adjacency_from_edges
+from .graph import Dropped, Graph, adjacency_from_edges, edges_of
 from .labels import kept_apart
 
 Columns = Mapping[str, NDArray[Any]]
+Listed = tuple[NDArray[np.integer], Columns]
+
+ZERO_NOTE = "rows of weight 0 are no edges"
+# An edge that lacks a value has a NaN of its own, as R's NA is: it weighs 1, where a real NaN is an error.
+_ABSENT_BITS = np.uint64(0x7FF8_0000_0000_07A2)
+ABSENT = _ABSENT_BITS.view(np.float64)
 
 
 def assemble(
@@ -25,20 +31,21 @@ def assemble(
     *,
     declared: bool | None = None,
     directed: bool | None = None,
+    weight: str | None = "weight",
 ) -> Graph:
-    """The graph with these `rows` as edges, bar those of weight 0.
+    """The graph with these `rows` as edges, bar those with 0 in the column `weight`.
 
     `declared` is whether the input says that it is directed, and `directed` what the caller orders. If the
     input says that it is not, the order of a row's ends means nothing, so an edge can only lead both ways.
     """
     if len(labels) == 0:
         raise InputError("the graph has no vertices")
-    if "weight" in columns and (zero := _is_zero(columns["weight"])).any():
-        rows, columns = rows[~zero], {name: values[~zero] for name, values in columns.items()}
-        notes = [*notes, f"{zero.sum():,} rows of weight 0 are no edges"]
+    zero_rows = None
+    if weight is not None and weight in columns and (zero := _is_zero(columns[weight])).any():
+        zero_rows, (rows, columns) = _taken(rows, columns, zero), _taken(rows, columns, ~zero)
+        notes = [*(note for note in notes if not note.endswith(ZERO_NOTE)), f"{zero.sum():,} {ZERO_NOTE}"]
     adjacency = adjacency_from_edges(len(labels), rows)
-    loop = rows[:, 0] == rows[:, 1]
-    loops = int(loop.sum())
+    loops = int(np.count_nonzero(rows[:, 0] == rows[:, 1]))
     dropped = Dropped(
         directions=len(rows) if declared or (directed and declared is None) else 0,
         weights=len(rows) if "weight" in columns else 0,
@@ -46,12 +53,28 @@ def assemble(
         loops=loops,
     )
     if directed and declared is False:
-        rows = np.concatenate([rows, rows[~loop, ::-1]])
-        columns = {name: np.concatenate([values, values[~loop]]) for name, values in columns.items()}
-    directed = bool(declared if directed is None else directed)
-    return Graph(
-        adjacency, labels, dropped, tuple(notes), directed, rows.astype(np.int32, copy=False), columns
-    )
+        (rows, columns), zero_rows = _both_ways(rows, columns), zero_rows and _both_ways(*zero_rows)
+    directed, listed = bool(declared if directed is None else directed), rows.astype(np.int32, copy=False)
+    return Graph(adjacency, labels, dropped, tuple(notes), directed, listed, columns, zero_rows=zero_rows)
+
+
+def all_rows(graph: Graph) -> Listed:
+    """The edges as the input listed them, with those of weight 0."""
+    listed = edges_of(graph.adjacency) if graph.rows is None else graph.rows, graph.columns
+    return _joined(listed, graph.zero_rows) if graph.zero_rows else listed
+
+
+def _taken(rows: NDArray[np.integer], columns: Columns, which: NDArray[np.bool_]) -> Listed:
+    return rows[which], {name: values[which] for name, values in columns.items()}
+
+
+def _joined(first: Listed, second: Listed) -> Listed:
+    columns = {name: np.concatenate([values, second[1][name]]) for name, values in first[1].items()}
+    return np.concatenate([first[0], second[0]]), columns
+
+
+def _both_ways(rows: NDArray[np.integer], columns: Columns) -> Listed:
+    return _joined((rows, columns), _taken(rows[:, ::-1], columns, rows[:, 0] != rows[:, 1]))
 
 
 def symmetric_adjacency(starts: NDArray[np.integer], neighbours: NDArray[np.int32]) -> csr_array:
@@ -82,12 +105,16 @@ def with_weight(columns: Columns, headed: bool, edges: int, vertices: int) -> di
     if "weight" in columns:
         return dict(columns)
     numeric = [name for name, values in columns.items() if values.dtype != object]
-    named = [name for name in columns if re.fullmatch(r"(?i)(edge.?)?weights?(:\w+)?|wt?", name)]
+    named = list(filter(names_weight, columns))
     if not headed and "3" in numeric and columns["3"].any():
         named = ["3"]
     if not named and len(numeric) == 1 and 2 * edges >= vertices * (vertices - 1) > 20:
         return {**columns, "weight": columns[numeric[0]]}  # all pairs are listed: only this tells the edges
     return {"weight" if name in named[:1] else name: values for name, values in columns.items()}
+
+
+def names_weight(name: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(edge.?)?weights?(:\w+)?|wt?", name))
 
 
 def by_name(records: list[Mapping[Any, Any]]) -> Iterator[tuple[str, list[Any]]]:
@@ -111,6 +138,18 @@ def edge_column(values: Sequence[Any] | NDArray[Any]) -> NDArray[Any]:
     if isinstance(values, np.ndarray) and values.dtype == object and set(map(type, values)) == {str}:
         return values
     return objects(["" if value is None else str(value) for value in values])
+
+
+def record_column(values: Sequence[Any]) -> NDArray[Any]:
+    """`edge_column` for edges that need not all have a value. Among numbers, None becomes `ABSENT`."""
+    column = edge_column(values)
+    if column.dtype != object:
+        column[[k for k in np.flatnonzero(np.isnan(column)).tolist() if values[k] is None]] = ABSENT
+    return column
+
+
+def is_absent(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray(numbers.view(np.uint64) == _ABSENT_BITS)
 
 
 def objects(values: Sequence[Any]) -> NDArray[Any]:

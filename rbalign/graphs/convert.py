@@ -121,6 +121,7 @@ def _checked(graph: Graph, directed: bool | None) -> Graph:
         raise InputError(f"the graph has {len(found.labels)} vertices but {len(graph.labels)} labels")
     if graph.rows is None:
         graph = replace(graph, rows=found.rows, columns=found.columns, directed=found.directed)
-    return replace(
-        graph, adjacency=found.adjacency, directed=graph.directed if directed is None else directed
-    )
+    # Where the input said that it is undirected, the order of a row's ends means nothing.
+    is_ordered = graph.directed or graph.only_edges or graph.dropped.directions > 0
+    directed = graph.directed if directed is None else bool(directed and is_ordered)
+    return replace(graph, adjacency=found.adjacency, directed=directed)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from ..errors import InputError
-from .assemble import by_name, edge_column, objects
+from .assemble import ABSENT, by_name, edge_column, objects, record_column
 from .formats.source import MAX_UNLISTED_VERTICES
 from .from_matrix import from_matrix, from_two_mode_matrix
 from .from_table import end_columns, from_table, is_measure, number_ends
@@ -100,10 +100,10 @@ def from_list(edges: Iterable[Any], directed: bool | None, bipartite: bool | Non
     if lengths <= {2} or (lengths == {3} and _have_keys(items)):
         return _from_columns(ends, "list of edges", directed, bipartite)
     if not any(map(_has_data, items)):
-        thirds = objects([item[2] if len(item) > 2 else None for item in items])
+        thirds = objects([item[2] if len(item) > 2 else ABSENT for item in items])
         return _from_columns([*ends, thirds], "list of edges", directed, bipartite)
     data = (item[-1] if _has_data(item) else dict(zip(["weight"], item[2:], strict=False)) for item in items)
-    columns = {name: objects(values) for name, values in by_name(list(data))}
+    columns = {name: record_column(values) for name, values in by_name(list(data))}
     return from_table(*number_ends(ends[0], ends[1]), columns, [], ["list of edges"], directed, bipartite)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .assemble import assemble, edge_column, objects, sides
+from .assemble import assemble, objects, record_column, sides
 from .graph import Graph
 from .labels import distinct_names
 
@@ -16,7 +16,7 @@ def from_igraph(graph: Any, directed: bool | None = None) -> Graph:
     """`graph` with its directions and attributes. Vertices keep their order, and are labelled by `name`."""
     numbers = range(graph.vcount())
     rows = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32).reshape(-1, 2)
-    columns = {name: edge_column(graph.es[name]) for name in graph.edge_attributes()}
+    columns = {name: record_column(graph.es[name]) for name in graph.edge_attributes()}
     attributes = {name: objects(graph.vs[name]) for name in graph.vertex_attributes()}
     names = attributes.get("name", attributes.get("_nx_name"))  # the latter, after Graph.from_networkx
     labels = numbers if names is None else _labels(names.tolist())

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .assemble import assemble, by_name, edge_column, objects, sides, symmetric_adjacency
+from .assemble import assemble, by_name, objects, record_column, sides, symmetric_adjacency
 from .graph import Dropped, Graph
 
 _NOTES = ("networkx graph",)
@@ -54,7 +54,7 @@ def _with_data(
     records = list(data)
     if graph.is_multigraph():
         rows, records = np.repeat(rows, list(map(len, records)), axis=0), list(_values(records))
-    columns = {name: edge_column(values) for name, values in by_name(records)}
+    columns = {name: record_column(values) for name, values in by_name(records)}
     return assemble(labels, rows, columns, _NOTES, declared=graph.is_directed(), directed=directed)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ..errors import InputError
-from .assemble import by_name, objects
+from .assemble import by_name, record_column
 from .formats.ends import FEW, NARROW
 from .formats.header import endpoint_pairs, names_two_modes, names_vertices, stem
 from .from_edges import from_array
@@ -103,7 +103,7 @@ def _from_edges(frame: Any, directed: bool | None, bipartite: bool | None) -> Gr
     for k in sorted(set(range(len(names))) - set(ends)):
         values = _values(frame.iloc[:, k])
         if all(isinstance(value, Mapping) for value in values):  # networkx's edge data
-            others |= {key: objects(data) for key, data in by_name(values.tolist())}
+            others |= {key: record_column(data) for key, data in by_name(values.tolist())}
         else:
             others[names[k] + f" ({k + 1})" * (names[k] in others)] = values
     labels, rows = _number_ends(frame.iloc[:, ends[0]], frame.iloc[:, ends[1]])

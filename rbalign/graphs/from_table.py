@@ -135,4 +135,4 @@ def from_table(
     side = None
     if is_two_mode(labels, rows, kinds) if bipartite is None else bipartite:
         labels, rows, side = split_modes(labels, rows, notes)
-    return replace(assemble(labels, rows, columns, notes, directed=directed), side=side)
+    return replace(assemble(labels, rows, columns, notes, directed=directed), side=side, only_edges=True)

@@ -47,6 +47,10 @@ class Graph:
         The file's own ids of the vertices, where the `labels` are their names.
     side : numpy.ndarray or None
         For two-mode data, whether each vertex is of the second mode.
+    zero_rows : tuple or None
+        The rows and the columns that were set aside for their weight of 0.
+    only_edges : bool
+        Whether the input was a list of edges, which may lack the vertices that have none.
     """
 
     adjacency: csr_array
@@ -59,6 +63,8 @@ class Graph:
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     ids: Sequence[Hashable] | None = None
     side: NDArray[np.bool_] | None = None
+    zero_rows: tuple[NDArray[np.integer], Mapping[str, NDArray[Any]]] | None = None
+    only_edges: bool = False
 
     def __repr__(self) -> str:
         return f"<Graph: {len(self.labels):,} vertices, {self.adjacency.nnz // 2:,} edges>"

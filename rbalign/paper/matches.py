@@ -145,7 +145,7 @@ class Matches:
         single = diags_array(self._factors.row_sums() == 1, dtype=np.int32)  # the rest is cleared anyway
         rows, columns = uncrowded(self._factors._replace(left=single @ self._factors.left).product())
         confidence = self._confidence(rows, columns)
-        found = Alignment(rows, columns, confidence=confidence, labels_A=A.labels, labels_B=B.labels)
+        found = Alignment(rows, columns, confidence=confidence, graphs=(A, B))
         return replace(found, conserved_edges=conserved_edges(A.adjacency, B.adjacency, found))
 
     def _confidence(self, rows: Indices, columns: Indices) -> Floats:

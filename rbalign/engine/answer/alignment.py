@@ -68,7 +68,7 @@ def _alignment(
         pair_isolated(marked, whole, confidence, is_copy, problem.rng)
     kept = conserved_edges(problem.a, problem.b, whole.within(in_a, in_b))
     correlation = kept / problem.edges if found.related else None
-    if marked.graphs[0].adjacency.nnz > len(problem.a.head):  # only its strongest edges were aligned
+    if marked.is_thinned:
         kept = edges_conserved(
             marked.graphs[0].adjacency, marked.graphs[1].adjacency, Alignment(*whole.pairs())
         )

@@ -19,9 +19,12 @@ def sources(problem: Problem, matching: Matching, naming: Naming) -> list[Source
     """The edges, each kind of mark that was used, and each that was left out."""
     left_out = [Source(name, None, why) for name, why in naming.marked.left_out.items()]
     if not matching.size:
-        return left_out
+        marks = naming.marked.marks
+        names = [each.facet.name for each in marks.attributes] + [each.name for each in marks.likenesses]
+        return [Source(name, 0.0, "used, but no edges show what it is worth") for name in names] + left_out
     in_bits = 1 / math.log(2) / matching.size
-    found = [Source("edges", problem.with_tables(MarkTables()).scorer.log_ratio(matching) * in_bits)]
+    of_edges = problem.with_tables(MarkTables()).scorer.log_ratio(matching) * in_bits
+    found = [Source("edges", of_edges, "only the strongest of a full graph" * naming.marked.is_thinned)]
     tables = {}
     for facet in filter(lambda facet: facet.is_shown, problem.marks.facets):
         image = images(problem.a, problem.b, matching.of_a)

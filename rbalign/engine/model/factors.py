@@ -47,7 +47,7 @@ class Factors(NamedTuple):
     def listing(self, matrix: csr_array) -> "Factors":
         """With these terms added to log R_vertex."""
         matrix = csr_array(matrix + self._matrix(matrix.shape[1]) if len(self.listed) else matrix)
-        matrix.sort_indices()
+        matrix = matrix.sorted_indices()  # a copy, as the caller's matrix may share its indices with another
         start, partner = (array.astype(np.int32) for array in (matrix.indptr, matrix.indices))
         return self._replace(start=start, partner=partner, listed=matrix.data.astype(np.float32))
 

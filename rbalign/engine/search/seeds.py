@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import InputError
 from ...graphs.convert import is_instance
 from ...graphs.graph import Graph
-from ...graphs.labels import positions
+from ...graphs.lookup import require_vertices
 from ..arrays import Integers
 
 #: Also a pandas Series from the labels of A to those of B, or a DataFrame of pairs.
@@ -63,17 +63,5 @@ def _checked(entry: Any) -> _Pair:
 
 
 def _vertices(pairs: list[_Pair], side: int, graph: Graph) -> Integers:
-    names, which = [pair[side] for pair in pairs], ("first", "second")[side]
-    found = positions(names, graph.labels)
-    if graph.ids is not None and (by_id := positions(names, graph.ids)).max() >= 0:
-        if min(found.min(), by_id.min()) >= 0 and (differ := found != by_id).any():
-            pair = pairs[differ.argmax()]
-            raise InputError(
-                f"seed {pair!r}: in the {which} graph, {pair[side]!r} is the name of one vertex and the id "
-                "of another; choose by reading the graph with `label=...`"
-            )
-        found = by_id if by_id.min() >= 0 else np.where(found >= 0, found, by_id)
-    if found.min() < 0:
-        first = int(found.argmin())
-        raise InputError(f"seed {pairs[first]!r}: the {which} graph has no vertex {names[first]!r}")
-    return found
+    names, which = [pair[side] for pair in pairs], ("the first graph", "the second graph")[side]
+    return require_vertices(graph, names, lambda k: f"seed {pairs[k]!r}", which)

@@ -1,12 +1,13 @@
 """Edge lists: a row for each edge, and a lone label for each vertex that has none."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assemble import edge_column, split_modes, with_weight
+from ..assemble import ABSENT, record_column, split_modes, with_weight
 from ..graph import Graph
 from .dialect import comment_rows, split_table
 from .doubts import check_labels, endpoint_columns, is_two_mode
@@ -96,7 +97,8 @@ def edge_graph(
     with source.library("an edge list"):
         if is_two_mode(labels, edges, kinds) if two_mode is None else two_mode:
             labels, edges, side = split_modes(labels, edges, source.notes)
-    return finish(source, labels, edges, columns, {b"asym": True, b"sym": False}.get(kind), side=side)
+    graph = finish(source, labels, edges, columns, {b"asym": True, b"sym": False}.get(kind), side=side)
+    return replace(graph, only_edges=True)
 
 
 def _missing(layout: Layout, fields: Integers) -> NDArray[np.bool_]:
@@ -131,11 +133,14 @@ def _edge_columns(layout: Layout, rows: Integers, ends: tuple[int, int]) -> dict
     for column in range(min(widths.max(initial=0), _MAX_COLUMNS)):
         name = (layout.names[column : column + 1] or [str(column + 1)])[0]
         if name and column not in ends:
-            columns[name + f" ({column + 1})" * (name in columns)] = table.values(rows, column, widths)
+            values = table.values(rows, column, widths)
+            if table.separator == " " and values.dtype != object:  # as networkx writes an edge with no weight
+                values[widths <= column] = ABSENT
+            columns[name + f" ({column + 1})" * (name in columns)] = values
     if (table.initials(table.first[rows[widths < table.widths[rows]]] + 2, 1) == ord("'")).any():
         lines = table.source.utf8.decode().split("\n")
         text = "\n".join([lines[line - 1] for line in table.lines[rows].tolist()])
         for key in list(dict.fromkeys(re.findall(r"[{ ]'([\w ]+)': ", text)))[:_MAX_COLUMNS]:
             found = re.findall(rf"(?m)^(?:.*?[{{ ]'{key}': (?:np\.\w+\()?('[^'\n]*'|[^,}})\n]*))?.*$", text)
-            columns[key] = edge_column([value.strip("'") or None for value in found])
+            columns[key] = record_column([value.strip("'") or None for value in found])
     return columns

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assemble import edge_column
+from ..assemble import edge_column, record_column
 from ..graph import Graph
 from .dialect import comment_rows
 from .scan import Integers
@@ -130,7 +130,7 @@ def parse_leda(source: Source) -> Graph:
     edges = table.integers(table.columns(rows, 0, 1), 1, n) - 1
     words, codes = table.words(table.first[rows] + table.widths[rows].clip(max=4) - 1)
     texts = [word.strip("|{}") if word.startswith("|") else "" for word in words]
-    values = edge_column([text or None for text in texts])[codes]
+    values = record_column([text or None for text in texts])[codes]
     # LEDA writes 0 where an edge has no value, so values with a 0 among them are no weights.
     columns = {"weight" if values.dtype != object and values.all() else "label": values} if any(texts) else {}
     return finish(source, range(1, n + 1), edges, columns, direction != ["-2"], names=names)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assemble import Columns, assemble
-from ..graph import Graph, edges_of
+from ..assemble import Columns, all_rows, assemble
+from ..graph import Graph
 from ..labels import distinct_names, in_order
 from .source import Source
 
@@ -50,9 +50,8 @@ def adopt(source: Source, graph: Graph, names: list[str] | None = None) -> Graph
     """`finish` for a graph that was made from a library's object."""
     source.notes += graph.notes[1:]
     ids = graph.labels if isinstance(graph.labels, range) else list(map(str, graph.labels))
-    rows = edges_of(graph.adjacency) if graph.rows is None else graph.rows
     marks: dict[str, Any] = {"names": names, "attributes": graph.attributes, "side": graph.side}
-    done = finish(source, ids, rows, graph.columns, graph.directed, **marks)
+    done = finish(source, ids, *all_rows(graph), graph.directed, **marks)
     return replace(done, dropped=replace(done.dropped, loops=graph.dropped.loops))
 
 

@@ -1,6 +1,7 @@
 """From two graphs and what the user says of them, to their marks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,12 @@ from ...errors import InputError
 from ..assemble import objects
 from ..graph import Graph
 from ..labels import texts
-from .edges import MarkedEdges, edge_marks, weights_of
-from .given import similarity_scores, with_table
+from .attributes import with_attributes
+from .columns import column_of, lacking, weighed_by, weights_of
+from .edges import EdgeData, MarkedEdges, edge_marks
 from .kinds import Marks
 from .likeness import graded
+from .similarity import similarity_scores
 from .vertices import equal_values, vertex_marks
 
 
@@ -28,102 +31,116 @@ class Wishes(NamedTuple):
 
 
 class Marked(NamedTuple):
-    """The graphs with any vertices that their tables add, their edges and marks, and what was left out, and why."""
+    """The graphs with any vertices that their tables add, and their edges and marks."""
 
     graphs: list[Graph]
     edges: list[MarkedEdges]
     marks: Marks
-    left_out: dict[str, str]
+    left_out: dict[str, str]  # why, by the name of the source
+
+    @property
+    def is_thinned(self) -> bool:
+        """Whether only the strongest edges of a full graph are aligned."""
+        return any(e.adjacency.nnz < g.adjacency.nnz for e, g in zip(self.edges, self.graphs, strict=True))
 
     def flipped(self) -> "Marked":
         """With B first."""
         return Marked(self.graphs[::-1], self.edges[::-1], self.marks.flipped(), self.left_out)
 
 
-def gather(graphs: list[Graph], wishes: Wishes, are_open: Sequence[bool]) -> Marked:
-    """A kind of mark counts if both graphs have it. See `with_table` for graphs that `are_open`."""
+def gather(graphs: Sequence[Graph], wishes: Wishes) -> Marked:
+    """A kind of mark counts if both graphs have it."""
+    _check(graphs, wishes)
+    graphs, names = with_attributes([_with_edges_meant(graph, wishes) for graph in graphs], wishes.attributes)
     left_out: dict[str, str] = {}
+    data = _edge_data(graphs, wishes, left_out)
+    edges, facets = edge_marks(graphs, data)
+    marks = _of_vertices(graphs, names, wishes, left_out)._replace(facets=facets)
+    return Marked(list(map(_less_dropped, graphs, data)), edges, marks, left_out)
 
-    def in_both(name: str, has: list[bool]) -> bool:
-        if any(has) and not all(has):
-            left_out[name] = f"only {'AB'[has.index(True)]} has them"
-        return all(has)
 
-    for keyword, column in ("weight", wishes.weight), ("edge_type", wishes.edge_type):
-        if column is not None and not isinstance(column, str):
-            raise InputError(f"{keyword} must be the name of an edge column or None, got {column!r}")
-        if column not in (None, Wishes().weight if keyword == "weight" else None):
-            _require_column(
-                f"edge column {column!r} for `{keyword}=...`", column, [graph.columns for graph in graphs]
-            )
-    graphs, names = _with_attributes(graphs, wishes.attributes, are_open)
-    directed = wishes.directed is not False and in_both("directions", [graph.directed for graph in graphs])
-    weighted = in_both(
-        "weights",
-        [_has_weights(graph, wishes.weight, which) for graph, which in zip(graphs, "AB", strict=True)],
-    )
-    typed = in_both("edge types", [wishes.edge_type in graph.columns for graph in graphs])
-    has_edges = all(graph.adjacency.nnz and graph.rows is not None for graph in graphs)
-    edges, facets = edge_marks(
-        graphs,
-        directed and has_edges,
-        wishes.weight if weighted and has_edges else None,
-        wishes.edge_type if typed and has_edges else None,
-    )
+def _check(graphs: Sequence[Graph], wishes: Wishes) -> None:
+    for keyword, name in ("weight", wishes.weight), ("edge_type", wishes.edge_type):
+        if not isinstance(name, str | None):
+            raise InputError(f"{keyword} must be the name of an edge column or None, got {name!r}")
+        is_optional = name is None or name == keyword == "weight"
+        if not is_optional and not any(column_of(graph, name) for graph in graphs):
+            raise lacking(f"edge column {name!r} for `{keyword}=...`", [graph.columns for graph in graphs])
+    if not isinstance(wishes.same_names, bool | np.bool_):
+        raise InputError(f"same_names must be True or False, got {wishes.same_names!r}")
 
+
+def _weight_column(graph: Graph, wishes: Wishes) -> str | None:
+    """Numbers that were named as types are no weights, though they may have been read as such."""
+    column = column_of(graph, wishes.weight)
+    return None if column == "weight" == column_of(graph, wishes.edge_type) else column
+
+
+def _with_edges_meant(graph: Graph, wishes: Wishes) -> Graph:
+    """Reading left out the rows with 0 in the column "weight". That is undone if it holds no weights."""
+    column = _weight_column(graph, wishes)
+    holds_weights = column == "weight" or (column is None and column_of(graph, wishes.edge_type) != "weight")
+    return graph if holds_weights else weighed_by(graph, column)
+
+
+def _in_both(name: str, has: list[bool], left_out: dict[str, str], what: str = "them") -> bool:
+    if any(has) and not all(has):
+        left_out[name] = f"only {'AB'[has.index(True)]} has {what}"
+    return all(has)
+
+
+def _edge_data(graphs: Sequence[Graph], wishes: Wishes, left_out: dict[str, str]) -> list[EdgeData]:
+    """What both graphs know of their edges."""
+    weights = [weights_of(g, _weight_column(g, wishes), which) for g, which in zip(graphs, "AB", strict=True)]
+    types = [graph.columns.get(column_of(graph, wishes.edge_type) or "") for graph in graphs]
+    has_directions = [wishes.directed is not False and graph.directed for graph in graphs]
+    if wishes.directed and not any(has_directions):
+        left_out["directions"] = "both graphs say that they are undirected"
+    directed = _in_both("directions", has_directions, left_out)
+    weighted = _in_both("weights", [each is not None for each in weights], left_out)
+    typed = _in_both("edge types", [each is not None for each in types], left_out)
+    if not all(graph.adjacency.nnz and graph.rows is not None for graph in graphs):
+        return [EdgeData(), EdgeData()]
+    return [
+        EdgeData(directed, own_weights if weighted else None, own_types if typed else None)
+        for own_weights, own_types in zip(weights, types, strict=True)
+    ]
+
+
+def _of_vertices(
+    graphs: Sequence[Graph], names: list[str], wishes: Wishes, left_out: dict[str, str]
+) -> Marks:
     a, b = graphs
     columns = {
         name: (a.attributes[name], b.attributes[name])
         for name in names
-        if in_both(f"attribute {name}", [name in graph.attributes for graph in graphs])
+        if _in_both(f"attribute {name}", [name in graph.attributes for graph in graphs], left_out, "it")
     }
     if a.side is not None and b.side is not None:
-        columns["side"] = a.side, b.side
-    _, attributes, likenesses = vertex_marks(columns)
+        columns.setdefault("side", (a.side, b.side))
+    _, attributes, likenesses = vertex_marks(columns, left_out)
     if wishes.same_names:
-        attributes = [*attributes, equal_values("names", *(objects(texts(graph.labels)) for graph in graphs))]
+        equal = equal_values("names", objects(texts(a.labels)), objects(texts(b.labels)))
+        if np.isin(*equal.values, kind="table").any():
+            attributes = [*attributes, equal]
+        else:
+            left_out["names"] = "no label is in both graphs"
     if wishes.similarity is not None:
         likenesses = [*likenesses, graded("similarity", similarity_scores(wishes.similarity, a, b))]
-    return Marked(graphs, edges, Marks(facets, attributes, likenesses), left_out)
+    left_out |= {name: "no pair stands out" for name, grades in likenesses if not grades.nnz}
+    return Marks((), attributes, [each for each in likenesses if each.grades.nnz])
 
 
-def _has_weights(graph: Graph, column: str | None, which: str) -> bool:
-    if column is None or column not in graph.columns:
-        return False
-    weights = weights_of(graph, column, which)
-    return bool(len(weights) and np.ptp(weights))
-
-
-def _with_attributes(
-    graphs: list[Graph], attributes: Any, are_open: Sequence[bool]
-) -> tuple[list[Graph], list[str]]:
-    if attributes is None:
-        return graphs, []
-    names = [attributes] if isinstance(attributes, str) else attributes
-    if not isinstance(names, list | tuple):
-        raise InputError(
-            f"attributes must be a list of names or a tuple of two tables, got {type(names).__name__}"
-        )
-    are_names = all(isinstance(name, str) for name in names)
-    if len(names) == 2 and not (
-        are_names and (isinstance(names, list) or any(names[0] in graph.attributes for graph in graphs))
-    ):
-        graphs = [with_table(*each) for each in zip(graphs, names, "AB", are_open, strict=True)]
-        if not graphs[0].attributes.keys() & graphs[1].attributes.keys():
-            raise InputError(
-                f"the two tables of attributes share no column: A's has {list(graphs[0].attributes)[:9]}, B's {list(graphs[1].attributes)[:9]}"
-            )
-        return graphs, list(dict.fromkeys([*graphs[0].attributes, *graphs[1].attributes]))
-    if not are_names:
-        raise InputError(
-            f"attributes must be a list of names or a tuple of two tables, got {len(names)} items"
-        )
-    for name in names:
-        _require_column(f"vertex attribute {name!r}", name, [graph.attributes for graph in graphs])
-    return graphs, list(names)
-
-
-def _require_column(what: str, name: str | None, tables: list[Any]) -> None:
-    if not any(name in table for table in tables):
-        has_a, has_b = (", ".join(map(repr, list(table)[:9])) or "none" for table in tables)
-        raise InputError(f"neither graph has the {what}; A has {has_a}, and B has {has_b}")
+def _less_dropped(graph: Graph, used: EdgeData) -> Graph:
+    """The graph, with only that counted as dropped which the marks do not hold either."""
+    dropped = graph.dropped
+    if used.weights is not None:
+        dropped = replace(dropped, weights=0, repeated_edges=0)
+    if used.directed:
+        dropped = replace(dropped, directions=0)
+    if used.directed and dropped.repeated_edges:
+        assert graph.rows is not None
+        tails, heads = graph.rows[graph.rows[:, 0] != graph.rows[:, 1]].T
+        repeats = np.count_nonzero(np.diff(np.sort(tails.astype(np.int64) * len(graph.labels) + heads)) == 0)
+        dropped = replace(dropped, repeated_edges=min(int(repeats), dropped.repeated_edges))
+    return graph if dropped is graph.dropped else replace(graph, dropped=dropped)

@@ -80,21 +80,18 @@ class Marks(NamedTuple):
         return Marks(
             self.facets,
             attributes,
-            [Likeness(name, grades[in_a][:, in_b]) for name, grades in self.likenesses],
+            [Likeness(name, grades[in_a][:, in_b].sorted_indices()) for name, grades in self.likenesses],
         )
 
 
 def levels(numbers: NDArray[Any], count: int) -> Classes:
     """The quantile of each number, from 1 to at most `count`. Equal numbers share one, and NaN is a gap."""
     known = ~np.isnan(numbers)
-    _, which, counts = np.unique(numbers[known], return_inverse=True, return_counts=True)
-    level = np.arange(len(counts))
-    if len(counts) > count:
+    values, counts = np.unique(numbers[known], return_counts=True)
+    if len(values) > count:
         middles = (np.cumsum(counts) - counts / 2) / counts.sum()
-        level = np.unique((count * middles).astype(int), return_inverse=True)[1]
-    classes = np.zeros(len(numbers), np.int32)
-    classes[known] = 1 + level[which]
-    return classes
+        values = values[np.diff((count * middles).astype(np.int32), prepend=-1) > 0]
+    return np.asarray(np.searchsorted(values, numbers, "right").astype(np.int32) * known)
 
 
 def commonest(codes: NDArray[np.integer], names: Sequence[str], count: int) -> tuple[Classes, list[str]]:
@@ -107,14 +104,20 @@ def commonest(codes: NDArray[np.integer], names: Sequence[str], count: int) -> t
     return place[codes], ["", *(names[code] for code in kept)]
 
 
-def numbered(*columns: NDArray[Any]) -> tuple[list[Classes], list[str]]:
-    """One numbering of the values of all the columns, and their names. "" and NaN are gaps."""
-    values = np.concatenate(columns)
-    if values.dtype == object:
+def numbered(*columns: NDArray[Any]) -> tuple[list[Classes], NDArray[Any]]:
+    """One numbering of the values of all the columns, and the value of each number. "" and NaN are gaps."""
+    cells = np.concatenate(columns)
+    if cells.dtype == object:
         index = {"": GAP}
-        codes = np.fromiter((index.setdefault(text, len(index)) for text in values), np.int32, len(values))
-        names = list(index)
+        codes = np.fromiter((index.setdefault(text, len(index)) for text in cells), np.int32, len(cells))
+        values = np.fromiter(index, object, len(index))
     else:
-        codes = levels(values, len(values))
-        names = ["", *(f"{number:.15g}" for number in np.unique(values[codes != GAP]).tolist())]
-    return np.split(codes, np.cumsum([len(column) for column in columns[:-1]])), names
+        known, codes = ~np.isnan(cells), np.zeros(len(cells), np.int32)
+        values, which = np.unique(cells[known], return_inverse=True)
+        codes[known], values = 1 + which, np.r_[np.nan, values]
+    return np.split(codes, np.cumsum([len(column) for column in columns[:-1]], dtype=int)), values
+
+
+def words(values: NDArray[Any]) -> list[str]:
+    """The values of `numbered` as names."""
+    return ["", *(value if isinstance(value, str) else f"{value:.15g}" for value in values[1:].tolist())]

@@ -1,14 +1,13 @@
 """Pairs of vertices that are alike: by the user's scores, by their texts, or by their vectors."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array, diags_array, vstack
+from scipy.sparse import coo_array, csr_array, diags_array, hstack, vstack
 
 from .kinds import Likeness, levels
+from .pieces import pieces_of
 
 RANK_GRADES, SCORE_GRADES = 7, 4
 _MOST_PARTNERS = 64  # a pair is listed only if it is among so many best of both its vertices
@@ -39,26 +38,20 @@ def best_of_rows(scores: NDArray[np.floating], count: int = _MOST_PARTNERS) -> c
 
 def like_texts(texts_a: Sequence[str], texts_b: Sequence[str]) -> coo_array:
     """The cosine of each text's nearest few, over their pieces of three letters, weighted by rarity."""
-    index: dict[str, int] = {}
-    pieces = [
-        [index.setdefault(piece, len(index)) for piece in _pieces(text)] for text in (*texts_a, *texts_b)
-    ]
-    starts, columns = (
-        np.cumsum([0, *map(len, pieces)]),
-        np.fromiter((k for each in pieces for k in each), np.int32),
-    )
-    counts = np.bincount(columns, minlength=len(index))
-    weights = np.log1p(len(pieces) / counts[columns]).astype(np.float32)
-    vectors = csr_array((weights, columns, starts), shape=(len(pieces), len(index)))
+    pieces, wholes = pieces_of([*texts_a, *texts_b])
+    counts = np.bincount(pieces.indices, minlength=pieces.shape[1])
+    vectors = pieces @ diags_array(np.log1p(pieces.shape[0] / counts).astype(np.float32))
     vectors = diags_array(1 / np.sqrt((vectors * vectors).sum(axis=1) + 1e-9)).tocsr() @ vectors
-    of_a, of_b = vectors[: len(texts_a)], vectors[len(texts_a) :]
-    rare_b = of_b[:, counts <= _COMMON_PIECE].T.tocsr()
-    rare_a, step, blocks = of_a[:, counts <= _COMMON_PIECE], _PAIRS_AT_ONCE // _COMMON_PIECE // 10, []
+    # Equal texts must meet even if all their pieces are common, as those of accession numbers are.
+    rare = hstack(
+        [vectors[:, counts <= _COMMON_PIECE], wholes[:, wholes.sum(axis=0) <= _COMMON_PIECE]], "csr"
+    )
+    of_b, rare_b = vectors[len(texts_a) :], rare[len(texts_a) :].T.tocsr()
+    step, blocks = _PAIRS_AT_ONCE // _COMMON_PIECE // 10, []
     for first in range(0, len(texts_a), step):
-        block = (rare_a[first : first + step] @ rare_b).tocoo()
-        kept = _ranks(block.row, block.data, share_ties=False) < _NEAREST
-        rows, partners = block.row[kept], block.col[kept]
-        cosines = (of_a[first + rows] * of_b[partners]).sum(axis=1)
+        block = rare[first : min(first + step, len(texts_a))] @ rare_b
+        rows, partners = _highest_of_rows(block, _NEAREST)
+        cosines = (vectors[first + rows] * of_b[partners]).sum(axis=1)
         blocks.append(coo_array((cosines, (rows, partners)), shape=block.shape))
     return coo_array(vstack(blocks))
 
@@ -79,25 +72,21 @@ def like_vectors(of_a: NDArray[np.floating], of_b: NDArray[np.floating]) -> coo_
     return coo_array((best.data, (best.row, near[best.row, best.col])), shape=(len(of_a), len(of_b)))
 
 
-def _pieces(text: str) -> list[str]:
-    plain = "".join(
-        letter
-        for letter in unicodedata.normalize("NFKD", text.casefold())
-        if not unicodedata.combining(letter)
-    )
-    padded = " ".join(["", *re.findall(r"[^\W_]+", plain), ""])
-    return sorted({padded[k : k + 3] for k in range(len(padded) - 2)})
+def _highest_of_rows(scores: csr_array, count: int) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
+    """The rows and the columns of the `count` highest entries of each row."""
+    sizes = np.diff(scores.indptr)
+    kept = np.repeat(sizes <= count, sizes)
+    for row in np.flatnonzero(sizes > count).tolist():
+        first, last = scores.indptr[row : row + 2]
+        kept[first + scores.data[first:last].argpartition(-count)[-count:]] = True
+    return np.repeat(np.arange(len(sizes)), np.minimum(sizes, count)), scores.indices[kept]
 
 
-def _ranks(
-    owners: NDArray[np.integer], scores: NDArray[np.floating], share_ties: bool = True
-) -> NDArray[np.int64]:
-    """How many other scores of the same owner are at least as high or, if ties are not shared, come first."""
+def _ranks(owners: NDArray[np.integer], scores: NDArray[np.floating]) -> NDArray[np.int64]:
+    """How many other scores of the same owner are at least as high."""
     order = np.lexsort((-scores, owners))
-    owners, scores, place = owners[order], scores[order], np.arange(len(order))
-    if share_ties:
-        run = np.cumsum((np.diff(owners, prepend=-1) != 0) | (np.diff(scores, prepend=np.inf) != 0))
-        place = np.searchsorted(run, run, "right") - 1
+    owners, scores = owners[order], scores[order]
+    run = np.cumsum((np.diff(owners, prepend=-1) != 0) | (np.diff(scores, prepend=np.inf) != 0))
     ranks = np.empty(len(order), np.int64)
-    ranks[order] = place - np.searchsorted(owners, owners)
+    ranks[order] = np.searchsorted(run, run, "right") - 1 - np.searchsorted(owners, owners)
     return ranks

@@ -1,75 +1,123 @@
 """Categories, numbers, vectors and texts, as marks of the vertices."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ...errors import InputError
-from ..assemble import edge_column, objects
-from .kinds import GAP, Attribute, Classes, Facet, Likeness, Marks, commonest, levels, numbered
+from ..assemble import objects
+from .cells import Column, typed
+from .kinds import GAP, Attribute, Classes, Facet, Likeness, Marks, commonest, levels, numbered, words
 from .likeness import graded, like_texts, like_vectors
-
-Column = NDArray[Any]
 
 _LEVELS, _CATEGORIES = 16, 40  # the classes of a number and of a category; finer values count if equal
 _SEPARATE_NUMBERS = 4  # more numeric columns are one vector, since they would repeat each other's evidence
 _MOSTLY = 0.5
-_NO_VALUE = {"", "nan", "NaN", "NA", "N/A", "<NA>", "NaT", "None", "null"}
 
 
-def vertex_marks(columns: Mapping[str, tuple[Column, Column]]) -> Marks:
-    """The marks that the attributes of both graphs give."""
-    typed = {name: _typed(name, *pair) for name, pair in columns.items()}
-    numbers = [name for name, (of_a, _) in typed.items() if of_a.dtype != object and of_a.ndim == 1]
+def vertex_marks(columns: Mapping[str, tuple[Column, Column]], left_out: dict[str, str]) -> Marks:
+    """The marks that the attributes of both graphs give. Those that can tell nothing are `left_out`."""
+    pairs = {name: (typed(name, of_a), typed(name, of_b)) for name, (of_a, of_b) in columns.items()}
+    numbers = [name for name, pair in pairs.items() if all(c.dtype != object and c.ndim == 1 for c in pair)]
     if len(numbers) > _SEPARATE_NUMBERS:
-        of_a, of_b = map(np.column_stack, zip(*map(typed.pop, numbers), strict=True))
-        typed[f"{numbers[0]} to {numbers[-1]}"] = of_a, of_b
-    attributes: list[Attribute] = []
-    likenesses: list[Likeness] = []
-    for name, (of_a, of_b) in typed.items():
-        marks = (_vector if of_a.ndim == 2 else _single)(f"attribute {name}", of_a, of_b)
-        attributes += marks.attributes
-        likenesses += marks.likenesses
-    return Marks((), attributes, likenesses)
+        of_a, of_b = map(np.column_stack, zip(*map(pairs.pop, numbers), strict=True))
+        pairs[f"{numbers[0]} to {numbers[-1]}"] = of_a, of_b
+    marks = []
+    for name, pair in pairs.items():
+        if reason := _why_useless(*pair):
+            left_out[f"attribute {name}"] = reason
+        else:
+            marks.append(_mark(f"attribute {name}", *pair))
+    return Marks(
+        (), [m for m in marks if isinstance(m, Attribute)], [m for m in marks if isinstance(m, Likeness)]
+    )
 
 
 def equal_values(name: str, of_a: Column, of_b: Column) -> Attribute:
     """An attribute of which only equality counts."""
-    return _with_values(
-        Facet(name, (np.zeros(len(of_a), np.int32), np.zeros(len(of_b), np.int32))), numbered(of_a, of_b)[0]
-    )
+    classes = np.zeros(len(of_a), np.int32), np.zeros(len(of_b), np.int32)
+    return _with_values(Facet(name, classes), numbered(of_a, of_b)[0])
 
 
-def _single(name: str, of_a: Column, of_b: Column) -> Marks:
-    values, names = numbered(of_a, of_b)
-    if of_a.dtype != object and len(names) > _CATEGORIES:
-        return Marks((), [_with_values(Facet(name, (levels(of_a, _LEVELS), levels(of_b, _LEVELS))), values)])
-    is_text = len(names) > _CATEGORIES and len(np.unique(values[0])) > _MOSTLY * np.count_nonzero(values[0])
-    if is_text:  # equal texts are the most alike
-        return Marks((), (), [graded(name, like_texts(of_a.tolist(), of_b.tolist()))])
-    (in_a, names_a), (in_b, names_b) = (commonest(each, names, _CATEGORIES) for each in values)
-    return Marks((), [_with_values(Facet(name, (in_a, in_b), (names_a, names_b), is_shown=True), values)])
+def _why_useless(of_a: Column, of_b: Column) -> str:
+    for which, cells in ("A", of_a), ("B", of_b):
+        if (cells == "" if cells.dtype == object else np.isnan(cells)).all():
+            return f"{which} has no value of it"
+    return "it never varies" if (of_a == of_a[0]).all() and (of_b == of_b[0]).all() else ""
 
 
-def _vector(name: str, of_a: Column, of_b: Column) -> Marks:
-    rows = [
-        objects([row.tobytes() if np.isfinite(row).any() else "" for row in each + 0.0])
-        for each in (of_a, of_b)
-    ]
-    exact = equal_values(name, *rows)
-    if np.isin(*exact.values)[exact.values[0] != GAP].mean() > _MOSTLY:
-        return Marks((), [exact])
+def _mark(name: str, of_a: Column, of_b: Column) -> Attribute | Likeness:
+    if of_a.shape[1:] != of_b.shape[1:]:
+        in_a, in_b = (cells[0].size if cells.ndim > 1 else 1 for cells in (of_a, of_b))
+        raise InputError(f"the {name} must have one length, but has {in_a} values in A and {in_b} in B")
+    if of_a.ndim == 2:
+        return _vector(name, of_a, of_b)
+    if of_a.dtype != object and of_b.dtype != object:
+        return _number(name, of_a, of_b)
+    values, names = numbered(_as_text(of_a), _as_text(of_b))
+    if len(names) > _CATEGORIES and all(map(_rarely_repeat, values)):  # equal texts are the most alike
+        return graded(name, like_texts(names[values[0]].tolist(), names[values[1]].tolist()))
+    return _category(name, values, names)
+
+
+def _as_text(cells: Column) -> Column:
+    """Numbers to set beside the other graph's text: as they are if they are few, or else by quantile."""
+    if cells.dtype == object:
+        return cells
+    (codes,), values = numbered(cells)
+    if len(values) > _CATEGORIES and not _are_whole(values):
+        return objects(["", *(f"quantile {k + 1}" for k in range(_LEVELS))])[levels(cells, _LEVELS)]
+    return objects(words(values))[codes]
+
+
+def _number(name: str, of_a: Column, of_b: Column) -> Attribute:
+    """Few numbers are categories if they look like codes, or if the graphs share them."""
+    values, numbers = numbered(of_a, of_b)
+    if len(numbers) <= _CATEGORIES:
+        are_codes = _are_whole(numbers) and not all(map(_rarely_repeat, values))
+        if are_codes or _are_shared(values):
+            return _category(name, values, numbers)
+    return _with_values(Facet(name, (levels(of_a, _LEVELS), levels(of_b, _LEVELS))), values)
+
+
+def _category(name: str, values: list[Classes], distinct: Column) -> Attribute:
+    (in_a, names_a), (in_b, names_b) = (commonest(each, words(distinct), _CATEGORIES) for each in values)
+    return _with_values(Facet(name, (in_a, in_b), (names_a, names_b), is_shown=True), values)
+
+
+def _vector(name: str, of_a: Column, of_b: Column) -> Attribute | Likeness:
+    exact = equal_values(name, _as_bytes(of_a), _as_bytes(of_b))
+    if _are_shared(list(exact.values)):
+        return exact
     scaled = [_standardised(each) for each in (of_a, of_b)]
     both = np.vstack(scaled)
     axes = np.linalg.eigh(both.T @ both)[1][:, ::-1]
     near = like_vectors(scaled[0] @ axes, scaled[1] @ axes)
     known = (exact.values[0][near.row] != GAP) & (exact.values[1][near.col] != GAP)
-    return Marks(
-        (), (), [graded(name, coo_array((near.data[known], (near.row[known], near.col[known])), near.shape))]
-    )
+    return graded(name, coo_array((near.data[known], (near.row[known], near.col[known])), near.shape))
+
+
+def _as_bytes(vectors: Column) -> Column:
+    """Equal for equal rows, whatever the signs of their zeros and gaps."""
+    known = np.isfinite(vectors)
+    plain = np.ascontiguousarray(np.where(known, vectors + 0.0, np.inf))
+    return np.where(known.any(axis=1), objects(plain.view(f"V{plain[0].nbytes}").ravel().tolist()), "")
+
+
+def _are_whole(numbers: Column) -> bool:
+    return bool((numbers[1:] == numbers[1:].round()).all())
+
+
+def _rarely_repeat(values: Classes) -> bool:
+    return bool(np.count_nonzero(np.bincount(values)[1:]) > _MOSTLY * np.count_nonzero(values))
+
+
+def _are_shared(values: list[Classes]) -> bool:
+    """Whether most vertices of either graph have a value that the other graph has too."""
+    pairs = values, values[::-1]
+    return any(own.any() and np.isin(own[own != GAP], other).mean() > _MOSTLY for own, other in pairs)
 
 
 def _standardised(vectors: Column) -> NDArray[np.float32]:
@@ -82,30 +130,3 @@ def _standardised(vectors: Column) -> NDArray[np.float32]:
 
 def _with_values(facet: Facet, values: list[Classes]) -> Attribute:
     return Attribute(facet, (values[0], values[1]))
-
-
-def _typed(name: str, of_a: Column, of_b: Column) -> tuple[Column, Column]:
-    """Both columns as numbers, or as rows of numbers, with NaN for a gap; or else as text, with ""."""
-    if of_a.dtype.kind in "biuf" and of_b.dtype.kind in "biuf" and of_a.shape[1:] == of_b.shape[1:]:
-        return of_a.astype(float), of_b.astype(float)
-    cells = [None if _is_gap(cell) else cell for cell in (*of_a, *of_b)]
-    shapes = {np.shape(cell) for cell in cells if isinstance(cell, list | tuple | np.ndarray)}
-    if len(shapes) > 1:
-        raise InputError(
-            f"the attribute {name!r} must hold vectors of one length, got shapes {sorted(shapes)[:2]}"
-        )
-    if shapes:
-        gap = np.full(shapes.pop(), np.nan)
-        try:
-            both = np.array([gap if cell is None else cell for cell in cells], float).reshape(len(cells), -1)
-        except (TypeError, ValueError):
-            raise InputError(
-                f"the attribute {name!r} must hold a vector of numbers for each vertex"
-            ) from None
-    else:
-        both = edge_column(cells)
-    return both[: len(of_a)], both[len(of_a) :]
-
-
-def _is_gap(cell: Any) -> bool:
-    return not isinstance(cell, list | tuple | np.ndarray) and str(cell).strip() in _NO_VALUE
