@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from ..engine.arrays import Doubles
 from ..engine.graph import SortedGraph, sorted_graph
 from ..engine.matching import Matching
 from ..engine.model.degrees import DegreeTables, degree_tables, log_depth_one_ratio, log_z_of_equal_weights
+from ..engine.model.factors import BARE, Factors
 from ..engine.propagation.beliefs import weigh
 from ..engine.propagation.bethe import bethe
 from ..engine.propagation.candidates import activate, listed
 from ..engine.propagation.decode import decode
 from ..engine.propagation.exact_polynomial import exact_polynomial
-from ..engine.propagation.messages import Active, default_messages
+from ..engine.propagation.messages import Active, Messages, default_messages
 from ..engine.propagation.normalise import normalise
 from ..engine.propagation.sweep import sweep
 from ..errors import LimitError
@@ -47,15 +48,24 @@ def all_pairs(
     workers: Workers,
     polynomial: Callable[..., None],
     normalised: bool,
+    factors: Factors = BARE,
 ) -> Iterator[tuple[Active, Doubles]]:
-    """log L of every pair of vertices, on the non-backtracking trees of depth 2, 3, and so on."""
+    """log L of every pair of vertices, on the non-backtracking trees of depth 2, 3, and so on.
+
+    The default messages are the ratios of depth 1, but hold no marks. So with `factors` the iteration starts
+    from the leaves, a sweep earlier.
+    """
     if (size := len(a.head) * len(b.head)) > _MOST_MESSAGES:
         raise LimitError(f"holding every pair takes {size:,} messages, and the limit is {_MOST_MESSAGES:,}")
     active = activate(a, b, [listed(a, *np.divmod(np.arange(a.n * b.n), b.n))], 0, workers)
     messages, settled = default_messages(a, b), Matching.empty(a, b)
-    while True:
-        level = sweep(a, b, tables, active, messages, settled.of_a, workers, matching_polynomial=polynomial)
-        yield active, level.log_ratio
+    step = partial(sweep, a, b, tables, active, matching_polynomial=polynomial, factors=factors)
+    if factors is not BARE:
+        messages = _leaf_messages(a, b, active, factors)
+    for depth in count(2 if factors is BARE else 1):
+        level = step(messages, settled.of_a, workers)
+        if depth > 1:
+            yield active, level.log_ratio
         if normalised:
             messages = normalise(a, b, tables, active, level, settled, workers)
         else:
@@ -63,6 +73,13 @@ def all_pairs(
             messages = messages._replace(
                 active=active, excess=level.excess, default=level.default, by_row=by_row
             )
+
+
+def _leaf_messages(a: SortedGraph, b: SortedGraph, active: Active, factors: Factors) -> Messages:
+    """The ratio of two trees of depth 0 is R_vertex. All pairs are `active`, so each edge has a full row."""
+    ratios = np.exp(factors.of_pairs(active.owner, active.partner), dtype=np.float32).reshape(a.n, b.n)
+    excess = ratios[a.tail][:, b.tail].ravel()
+    return default_messages(a, b)._replace(active=active, excess=excess, default=np.zeros(a.n, np.float32))
 
 
 def _rung(

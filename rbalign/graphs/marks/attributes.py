@@ -13,7 +13,7 @@ from ...errors import InputError
 from ..assemble import objects
 from ..convert import is_instance
 from ..graph import Graph
-from ..lookup import Names, Place, find_vertices, name_at, require_vertices
+from ..lookup import Place, find_vertices, name_at, require_vertices
 from ..tables import read_table
 from .cells import Column
 from .columns import lacking
@@ -27,7 +27,7 @@ _SAMPLE = 2000  # rows by which to judge whether a column names the vertices
 class _Table(NamedTuple):
     """Columns by name, and the label of each row; None if the rows are in the order of the vertices."""
 
-    keys: Names | None
+    keys: Column | None
     columns: dict[str, Column]
     place: Place
 
@@ -38,7 +38,7 @@ def with_attributes(
     """The graphs with the columns of any tables as their attributes, and the names of those to use."""
     given = [] if attributes is None else [attributes] if isinstance(attributes, str) else attributes
     if is_instance(given, "pandas", "Index"):
-        given = given.tolist()
+        given = list(given)
     if not isinstance(given, list | tuple):
         raise _no_attributes(type(given).__name__)
     if len(given) == 2 and not _are_names(given, graphs):
@@ -90,13 +90,13 @@ def _table(given: Any, graph: Graph, which: str, encoding: str | None) -> _Table
         return f"the attributes of {which}, row {row}"
 
     if given is None:
-        return _Table([], {}, place)
+        return _Table(objects([]), {}, place)
     if isinstance(given, str | os.PathLike):
         return _from_file(given, graph, which, encoding)
     if is_instance(given, "pandas", "Series"):
         return _Table(given.index.to_numpy(), {"value": _values(given)}, place)
     if isinstance(given, Mapping):
-        return _Table(list(given), {"value": objects(list(given.values()))}, place)
+        return _Table(objects(list(given)), {"value": objects(list(given.values()))}, place)
     if is_instance(given, "pandas", "DataFrame"):
         columns, index = {str(name): _values(each) for name, each in given.items()}, given.index.to_numpy()
         is_plain = given.index.name is None and index.dtype.kind == "i"
@@ -185,7 +185,7 @@ def _joined(graph: Graph, table: _Table, which: str) -> Graph:
         return replace(_with_isolated(graph, range(size)), attributes=columns)
     us, n = find_vertices(graph, keys, place, f"graph {which}"), len(graph.labels)
     if len(unknown := np.flatnonzero(us < 0)):
-        added = [keys[row] for row in unknown] if isinstance(keys, list) else np.take(keys, unknown).tolist()
+        added = keys[unknown].tolist()
         lists_all = np.bincount(us + 1, minlength=n + 1)[1:].all()
         if graph.only_edges and lists_all and all(str(key) not in ("", "nan", "None") for key in added):
             added = list(map(str, added)) if isinstance(graph.labels[0], str) else added

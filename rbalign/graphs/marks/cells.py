@@ -33,13 +33,13 @@ def typed(name: str, cells: Column) -> Column:
         return _flat(np.asarray(cells, np.float64))
     if any(issubclass(kind, _VECTORS) for kind in set(map(type, cells))):
         return _vectors(name, cells)
-    cells = cells.tolist() if set(map(type, cells)) == {str} else texts(cells.tolist())
-    index = {text: code for code, text in enumerate(dict.fromkeys(cells))}
+    keys = cells.tolist() if set(map(type, cells)) == {str} else texts(cells.tolist())
+    index = {text: code for code, text in enumerate(dict.fromkeys(keys))}
     words = objects([_tidy(text) for text in texts(list(index))])
     numbers = as_numbers(words)
     strays = np.count_nonzero(np.isnan(numbers) & (words != ""))
     is_numeric = not strays or (strays <= _STRAY_WORDS and len(words) > _MANY_NUMBERS)
-    codes = np.fromiter(map(index.__getitem__, cells), np.int32, len(cells))
+    codes = np.fromiter(map(index.__getitem__, keys), np.int32, len(cells))
     return (numbers if is_numeric else words)[codes]
 
 

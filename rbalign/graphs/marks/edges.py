@@ -109,7 +109,7 @@ def _directions(entries: Entries, weights: NDArray[np.float64] | None) -> Classe
     cases = [back == 0, forward == 0, forward >= _LOPSIDED * back, back >= _LOPSIDED * forward]
     names = "out", "in", "mostly out", "mostly in", "both ways"
     *classes, otherwise = np.array(list(map(_DIRECTIONS.index, names)), np.int32)
-    return np.select(cases, classes, otherwise)
+    return np.asarray(np.select(cases, classes, otherwise))
 
 
 def _types(entries: Entries, column: NDArray[Any], directed: bool) -> tuple[NDArray[Any], list[str]]:
