@@ -16,8 +16,9 @@ import pytest
 from rbalign.cli import main
 from rbalign.experiments import blocks
 from rbalign.experiments.blocks import sample_blocks, worker_pool
+from rbalign.experiments.catalogue import FAMILIES
 from rbalign.experiments.paired import compare
-from rbalign.experiments.trials import FAMILIES, Instance, Trial
+from rbalign.experiments.trials import Instance, Trial
 
 TOY = "toy_aligners:by_degree"
 GRID = ["-n", "60,80", "--mean-degree", "4", "--correlation", "0.99", "--correlation", "1"]
@@ -77,10 +78,15 @@ def test_samples_do_not_depend_on_the_workers(monkeypatch):
     assert not np.isin(sample_blocks(draw, 100, seed=2, name="a"), alone).any()
 
 
+def contents(pair):
+    weights = [graph.columns.get("weight", []) for graph in getattr(pair, "graphs", ())]
+    return [list(each) for each in (pair.A.indices, pair.B.indices, pair.truth, *weights)]
+
+
 @pytest.mark.parametrize("family", FAMILIES)
 def test_an_instance_is_always_the_same_pair(family):
     first, again, other = (Instance(family, 64, 4, 0.9, repeat).pair() for repeat in (0, 0, 1))
-    assert (first.B != again.B).nnz == 0 < (first.B != other.B).nnz
+    assert contents(first) == contents(again) != contents(other)
 
 
 def test_a_sweep_loads_in_pandas_plots_and_records_refusals(capsys):

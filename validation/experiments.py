@@ -1,4 +1,4 @@
-"""Three experiments that the paper lacks. `python -m validation.experiments` runs and stores them."""
+"""Experiments that the paper lacks. `python -m validation.experiments` runs and stores them."""
 
 import math
 import shlex
@@ -12,11 +12,14 @@ from pathlib import Path
 
 import numpy as np
 
+from rbalign.experiments.blocks import worker_pool
 from rbalign.experiments.curves import grouped, mean_curve
 from rbalign.experiments.table import read_trials
 from rbalign.experiments.trials import Trial
 from rbalign.report.chart import Chart, Series
 from rbalign.theory.otter import otter_constant
+
+from . import thresholds
 
 _DATA = Path(__file__).parent / "data"
 _RBALIGN = {"rank": "RBAlign", "rank,target=100": "with 100 rows"}
@@ -24,18 +27,35 @@ _RBALIGN = {"rank": "RBAlign", "rank,target=100": "with 100 rows"}
 
 @dataclass(frozen=True)
 class Experiment:
-    """Each of `sweeps` is the options of one `rbalign sweep`, and all write to the file `name`.csv."""
+    """Each of `sweeps` is the options of one `rbalign sweep`, and all write to the file `name`.csv.
+
+    An experiment that is no grid has a function instead, `measure`, which writes the same kind of file.
+    """
 
     name: str
     title: str
     caption: str
     sweeps: list[str]
     draw: Callable[[list[Trial]], list[Chart]]
+    measure: Callable[[Path], None] | None = None
 
     @property
     def commands(self) -> list[str]:
         """The commands that repeat the experiment."""
-        return [f"rbalign sweep {options} -o {self.name}.csv" for options in self.sweeps]
+        sweeps = [f"rbalign sweep {options} -o {self.name}.csv" for options in self.sweeps]
+        return sweeps or [f"make figures FIGURES={self.name}"]
+
+    def run(self, folder: Path) -> Path:
+        """Write the results afresh into an empty folder."""
+        path = folder / f"{self.name}.csv"
+        for command in self.commands:
+            print(command, flush=True)
+            if self.measure:
+                with worker_pool():
+                    self.measure(path)
+            else:
+                subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=folder, check=True)
+        return path
 
     def charts(self) -> list[Chart]:
         """The charts of the stored results; none if there are none."""
@@ -89,7 +109,7 @@ def _scaling(trials: list[Trial]) -> list[Chart]:
 
 
 def experiments() -> list[Experiment]:
-    """The three experiments."""
+    """All the experiments."""
     from rbalign.experiments.ladder import RUNGS
 
     rungs = ",".join([*_RBALIGN, *RUNGS])
@@ -121,6 +141,17 @@ def experiments() -> list[Experiment]:
             ],
             _scaling,
         ),
+        Experiment(
+            "marks",
+            "The threshold with directions and edge types",
+            r"The least $s$ at which the engine, at low effort, matches half of the giant common component: "
+            "the mean and range of three bisections, each to 0.02. Marks are uniform, and equal on a common "
+            r"edge. The theory's threshold is for large $\lambda$ and depth, so expect the order to agree, "
+            "not the values.",
+            [],
+            thresholds.charts,
+            thresholds.measure,
+        ),
     ]
 
 
@@ -130,10 +161,7 @@ def store(names: list[str]) -> None:
         if names and experiment.name not in names:
             continue
         with tempfile.TemporaryDirectory() as folder:
-            for command in experiment.commands:
-                print(command, flush=True)
-                subprocess.run([sys.executable, "-m", *shlex.split(command)], cwd=folder, check=True)
-            shutil.copy(Path(folder, f"{experiment.name}.csv"), _DATA)
+            shutil.copy(experiment.run(Path(folder)), _DATA)
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ def sweep(
     ],
     mean_degree: Annotated[list[str], typer.Option(metavar="LIST", help="Values of lambda.")] = ["3"],
     correlation: Annotated[list[str], typer.Option(metavar="LIST", help="Values of s.")] = ["0.9"],
-    family: Annotated[list[str], typer.Option(metavar="LIST", help="Kinds of graph.")] = ["erdos-renyi"],
+    family: Annotated[list[str], typer.Option(metavar="LIST", help="Kinds of pair, as for generate.")] = [
+        "erdos-renyi"
+    ],
     repeats: Annotated[int, typer.Option(help="Pairs at each point of the grid.")] = 3,
     rng: Annotated[int, typer.Option(help="The seed of the pairs.")] = 0,
     plot: Annotated[

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..graphs.sampler import Pair
 from ..result import Alignment
 from .loading import load_function
+from .marked import MarkedPair
 
 # What the paper's algorithms get unless an option says otherwise.
 _PAPER_OPTIONS = {"depth": 2, "max_children": 8}
@@ -41,7 +42,7 @@ def resolve(method: str) -> Callable[[Pair, dict[str, float], int], Alignment]:
     The aligner is told the model's `mean_degree` or `correlation` only if it cannot be called without.
     """
     name, *settings = method.split(",")
-    function = load_function(name) if ":" in name else _named(name)
+    function = _function(name)
     options = dict(map(parse_option, settings))
     signature = inspect.signature(function)
     required = {
@@ -61,7 +62,10 @@ def resolve(method: str) -> Callable[[Pair, dict[str, float], int], Alignment]:
         raise InputError(f"cannot call {method!r} on two graphs: {error}") from error
 
     def aligner(pair: Pair, model: dict[str, float], seed: int) -> Alignment:
-        found = function(pair.A, pair.B, **keywords(model, seed))
+        if isinstance(pair, MarkedPair) and takes_marks(method):
+            found = function(*pair.graphs, **pair.keywords | keywords(model, seed))
+        else:
+            found = function(pair.A, pair.B, **keywords(model, seed))
         found = found.alignment() if hasattr(found, "alignment") else found
         if not isinstance(found, Alignment):
             raise InputError(f"{name} must return an rbalign.Alignment, got {type(found).__name__}")
@@ -70,7 +74,15 @@ def resolve(method: str) -> Callable[[Pair, dict[str, float], int], Alignment]:
     return aligner
 
 
-def _named(name: str) -> Callable[..., Any]:
+def takes_marks(method: str) -> bool:
+    """Whether `method` names the keywords for marks. Any other gets the bare edges of a marked pair."""
+    parameters = inspect.signature(_function(method.partition(",")[0])).parameters
+    return {"edge_type", "attributes"} <= parameters.keys()
+
+
+def _function(name: str) -> Callable[..., Any]:
+    if ":" in name:
+        return load_function(name)
     if name == "propagation":
         return rbalign.align
     if name in ("rank", "threshold"):

@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,28 +10,13 @@ import numpy as np
 
 from .. import metrics
 from ..errors import InputError, LimitError, require_integer, require_positive
-from ..graphs.sampler import Pair, correlated_pair
-from . import families
+from ..graphs.sampler import Pair
 from .blocks import block_rng
+from .catalogue import SYMMETRIC, draw_pair, is_marked, require_family
 from .methods import resolve
 
 _WARM_UP_VERTICES = 1000
-_warmed: set[str] = set()  # the methods that this process has run
-
-#: Each makes a pair from n, the mean degree, the correlation and a generator.
-FAMILIES: dict[str, Callable[[int, float, float, np.random.Generator], Pair]] = {
-    "erdos-renyi": lambda n, degree, s, rng: correlated_pair(n, degree, s, rng=rng),
-    "regular": lambda n, degree, s, rng: families.regular(n, round(degree), s, rng=rng),
-    "small-world": lambda n, degree, s, rng: families.small_world(n, round(degree), 0.2, s, rng=rng),
-    "geometric": lambda n, degree, s, rng: families.geometric(n, degree, s, rng=rng),
-    "scale-free": lambda n, degree, s, rng: families.scale_free(n, round(degree / 2), 0, s, rng=rng),
-    "clustered": lambda n, degree, s, rng: families.scale_free(n, round(degree / 2), 0.6, s, rng=rng),
-    "grid": lambda n, degree, s, rng: families.grid(math.isqrt(n), s, rng=rng),
-    "edge-subset": lambda n, degree, s, rng: families.edge_subset(n, degree, s, rng=rng),
-    "smaller-a": lambda n, degree, s, rng: families.missing_vertices(n, degree, s, 0.15, 0, rng=rng),
-    "smaller-b": lambda n, degree, s, rng: families.missing_vertices(n, degree, s, 0, 0.15, rng=rng),
-    "unrelated": lambda n, degree, s, rng: families.independent(n, degree, rng=rng),
-}
+_warmed: set[tuple[str, bool]] = set()  # the methods that this process has run, with or without marks
 
 
 @dataclass(frozen=True, order=True)
@@ -47,8 +31,7 @@ class Instance:
     rng: int = 0
 
     def __post_init__(self) -> None:
-        if self.family not in FAMILIES:
-            raise InputError(f"family must be one of {', '.join(FAMILIES)}, got {self.family!r}")
+        require_family(self.family)
         require_integer("n", self.n, 2)
         require_integer("rng", self.rng)
         require_positive("correlation", self.correlation, 1)
@@ -64,9 +47,8 @@ class Instance:
 
     def pair(self) -> Pair:
         """Generate the pair."""
-        return FAMILIES[self.family](
-            self.n, self.mean_degree, self.correlation, block_rng(self.rng, str(self))
-        )
+        rng = block_rng(self.rng, str(self))
+        return draw_pair(self.family, self.n, self.mean_degree, self.correlation, rng=rng)
 
 
 @dataclass(frozen=True)
@@ -81,7 +63,8 @@ class Trial:
     giant_share: float = math.nan
     seconds: float = math.nan
     refused: str = ""
-    # For each match; not stored.
+    # Not stored: the verdict, and two arrays by match.
+    related: bool | None = field(default=None, compare=False, repr=False)
     confidence: Any = field(default=(), compare=False, repr=False)
     right: Any = field(default=(), compare=False, repr=False)
 
@@ -107,19 +90,20 @@ def run_trial(method: str, instance: Instance, seed: int = 0, *, warm: bool = Tr
     return Trial(
         method,
         instance,
-        # Which of a grid's symmetries an aligner picks is luck, so only its confidence can be judged.
-        accuracy=math.nan if instance.family == "grid" else metrics.accuracy(found, pair.truth),
+        # Which of the symmetries an aligner picks is luck, so only its confidence can be judged.
+        accuracy=math.nan if instance.family in SYMMETRIC else metrics.accuracy(found, pair.truth),
         precision=metrics.precision(found, judged),
         brier=metrics.brier_score(found, judged),
         giant_share=metrics.giant_share(pair.A, pair.B, pair.truth),
         seconds=seconds,
+        related=found.related,
         confidence=found.confidence,
         right=judged[found.indices_A] == found.indices_B,
     )
 
 
 def _warm(method: str, like: Instance) -> None:
-    if method not in _warmed:
-        _warmed.add(method)
+    if (key := (method, is_marked(like.family))) not in _warmed:
+        _warmed.add(key)
         with suppress(InputError):  # the parameters may suit only the real size
             run_trial(method, replace(like, n=min(like.n, _WARM_UP_VERTICES), repeat=-1), warm=False)

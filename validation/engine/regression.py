@@ -18,6 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
+from rbalign.experiments.catalogue import SYMMETRIC
+from rbalign.experiments.marked import MarkedPair
 from rbalign.experiments.trials import Instance, Trial, run_trial
 from rbalign.graphs.graph import edges_of
 from rbalign.harness import Check
@@ -31,9 +33,11 @@ CHANCE = 1 / (RUNS + 1)
 MARGIN = 0.005  # a smaller loss on a pair is not counted
 SCORES = {"accuracy": "accuracy", "brier": "Brier score"}
 SIGNS = {"accuracy": 1, "brier": -1}  # which way is better
-# The sum of the shortfalls may reach this: one pair may fail outright, and two may not. Over the 96 pairs
-# that have an accuracy, it is a mean loss of 1.6 points.
+# The sum of the shortfalls may reach this: one pair may fail outright, and two may not.
 TOTAL_SHORTFALL = 1.5
+# Here one lucky choice between like maps swings a score from 0 to 1, which the test allows for and a total
+# cannot.
+_LUCKY = {*SYMMETRIC, "halves"}
 _STORED_SEEDS = range(2**40, 2**40 + RUNS)  # apart from any that --seed is likely to be given
 
 
@@ -96,7 +100,12 @@ class Baseline:
 
 def judge_pairs(check: Check, baseline: Baseline, trials: Sequence[Trial], score: str) -> tuple[float, str]:
     """The paired test. Returns the total loss, and the kinds of pair that lost most."""
-    by_pair = baseline.shortfalls(trials, score)
+    covered = [trial for trial in trials if baseline.covers(trial.instance)]
+    if not covered:
+        raise RuntimeError("no generated pair is the one in the baseline: renew it with `make baseline`")
+    if lacking := len(trials) - len(covered):
+        check.note(f"pairs of the {len(trials)} that are not judged, as the baseline lacks them", lacking)
+    by_pair = baseline.shortfalls(covered, score)
     shortfalls = np.array(list(by_pair.values()))
     kinds = {
         pair.kind: fmean(by_pair[each] for each in by_pair if each.kind == pair.kind) for pair in by_pair
@@ -118,8 +127,7 @@ def judge_pairs(check: Check, baseline: Baseline, trials: Sequence[Trial], score
     detail = f"most lost: {'; '.join(worst)}"
     label = f"share of pairs whose {SCORES[score]} is worse than in every stored run"
     check.proportion(label, shortfalls > MARGIN, at_most=CHANCE, effect=0.65, detail=detail)
-    # On a grid one lucky symmetry swings the score from 0 to 1, which the test allows for and a total cannot.
-    return sum(max(loss, 0) for pair, loss in by_pair.items() if pair.family != "grid"), detail
+    return sum(max(loss, 0) for pair, loss in by_pair.items() if pair.family not in _LUCKY), detail
 
 
 def judge_panel(check: Check, baseline: Baseline, trials: Sequence[Trial], score: str) -> None:
@@ -137,7 +145,14 @@ def _visible_loss(shortfalls: NDArray[np.float64], alpha: float) -> float:
 def _checksum(instance: Instance) -> int:
     pair = instance.pair()
     parts = (edges_of(pair.A).ravel(), edges_of(pair.B).ravel(), pair.truth)
-    return zlib.crc32(np.concatenate(parts).astype("<i8").tobytes())
+    checksum = zlib.crc32(np.concatenate(parts).astype("<i8").tobytes())
+    for graph in pair.graphs if isinstance(pair, MarkedPair) else ():
+        for marks in np.asarray(graph.rows), *graph.columns.values(), *graph.attributes.values():
+            rounded = (
+                marks.round(6) if marks.dtype.kind == "f" else marks
+            )  # processors differ in the last digits
+            checksum = zlib.crc32(str(rounded.tolist()).encode(), checksum)
+    return checksum
 
 
 def _stored(score: float) -> float | None:

@@ -13,12 +13,15 @@ from rbalign.engine.problem import Problem
 from rbalign.engine.propagation.candidates import PAIR_COST
 from rbalign.engine.propagation.grow import grow
 from rbalign.engine.search.starts import rare_degrees
+from rbalign.experiments.catalogue import is_marked
 from rbalign.experiments.curves import grouped, reliability_curve
 from rbalign.experiments.families import independent
+from rbalign.experiments.methods import takes_marks
 from rbalign.experiments.panel import REPEATS, panel
 from rbalign.harness import Series, claim
 from rbalign.native.workers import Workers
 
+from . import honesty
 from .regression import SCORES, Baseline, judge_pairs, judge_panel, run_panel
 
 DATA = Path(__file__).parent.parent / "data"
@@ -27,19 +30,32 @@ TREE_LIKE = {"erdos-renyi", "edge-subset", "smaller-a", "smaller-b", "scale-free
 
 
 @pytest.fixture(scope="module")
-def against_baseline(pytestconfig, aligner, renew_baseline):
+def runs(aligner):
+    @cache
+    def run(repeats, seed, near_threshold):
+        instances = panel(repeats, near_threshold=near_threshold)
+        within_reach = [each for each in instances if takes_marks(aligner) or not is_marked(each.family)]
+        return run_panel(aligner, within_reach, seed)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def against_baseline(pytestconfig, aligner, renew_baseline, runs):
     @cache
     def run(name, repeats, near_threshold=False):
         path = DATA / f"{name}_baseline.json"
         if renew_baseline:
             Baseline.measure(aligner, panel(near_threshold=near_threshold)).write(path)
-        baseline = Baseline.read(path)
-        instances = list(filter(baseline.covers, panel(repeats, near_threshold=near_threshold)))
-        if not instances:
-            raise RuntimeError(f"no generated pair is the one in {path.name}: renew it with `make baseline`")
-        return baseline, run_panel(aligner, instances, pytestconfig.getoption("seed"))
+        return Baseline.read(path), runs(repeats, pytestconfig.getoption("seed"), near_threshold)
 
     return run
+
+
+@pytest.fixture
+def trials(check, runs):
+    """The panel's runs for the fixed limits, which are the same at every --seed."""
+    return runs(check.sized(QUICK_REPEATS, REPEATS), honesty.SEED, False)
 
 
 @claim("Engine", role="code", tests=1)
@@ -79,9 +95,8 @@ def test_budget_is_spent(check):
 
 
 @claim("Engine", role="analogue")
-def test_reliability_curves(check, against_baseline):
+def test_reliability_curves(check, trials):
     """The share of right matches against their stated confidence, over the panel."""
-    _, trials = against_baseline("engine", check.sized(QUICK_REPEATS, REPEATS))
     groups = grouped(
         trials, lambda trial: "tree-like" if trial.instance.family in TREE_LIKE else "other kinds"
     )
@@ -97,15 +112,31 @@ def test_reliability_curves(check, against_baseline):
 
 
 @claim("Engine", role="code")
-def test_doubt_is_not_understated(check, against_baseline):
+def test_doubt_is_not_understated(check, trials):
     """On tree-like pairs, matches of confidence 0.5 to 0.9 are right about as often as stated, or more.
 
     The Brier score can miss this, since inflating a cautious confidence also helps many matches.
     """
-    _, trials = against_baseline("engine", check.sized(QUICK_REPEATS, REPEATS))
     trials = [trial for trial in trials if trial.instance.family in TREE_LIKE]
     confidence = np.concatenate([trial.confidence for trial in trials])
     right = np.concatenate([trial.right for trial in trials])
     doubtful = (confidence >= 0.5) & (confidence < 0.9)
     shortfall = float((confidence - right)[doubtful].sum())
     check.at_most("right matches short of those promised", shortfall, 0.1 * int(doubtful.sum()) + 5)
+
+
+@claim("Engine", role="code")
+def test_confidence_is_calibrated(check, trials):
+    """Matches are right within 10 points of their confidence, and confident ones 95% of the time.
+
+    A pair's matches fail together, so it counts for at most 20 in a band, and a band fails three standard
+    errors past its limit. Where two maps are exactly alike, the mean confidence of a draw is near one half.
+    """
+    honesty.judge_bands(check, trials)
+    honesty.judge_sharing(check, trials)
+
+
+@claim("Engine", role="code")
+def test_no_unrelated_pair_is_related(check, trials):
+    """None of the panel's pairs of independent graphs is called related."""
+    honesty.judge_unrelated(check, trials)
