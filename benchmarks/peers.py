@@ -1,29 +1,18 @@
 """Other aligners, each a function from two adjacency matrices to the partner of each vertex."""
 
-import importlib.util
-import sys
-
-import numba
 import numpy as np
-import platformdirs
 from scipy.optimize import linear_sum_assignment, quadratic_assignment
 from scipy.spatial.distance import cdist
 
 
-def baseline(path):
-    """The `align(A, B, s, anneal=)` of a Python file, which returns partners and probabilities."""
-    sys.dont_write_bytecode = True
-    spec = importlib.util.spec_from_file_location("baseline", path)
-    module = sys.modules["baseline"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    numba.config.CACHE_DIR = platformdirs.user_cache_dir("rbalign")  # it runs in many processes
-    for function in filter(numba.extending.is_jitted, vars(module).values()):
-        function.enable_caching()
-    return lambda A, B, s, anneal: module.align(A, B, s, anneal=anneal)[0]
-
-
-def faq(A, B, **_):
-    return quadratic_assignment(A.toarray(), B.toarray(), options={"maximize": True}).col_ind
+def faq(A, B, restarts=1):
+    """scipy's FAQ: from the barycentre, or the best of some random starts. The smaller graph is padded."""
+    n, (rows, columns) = max(A.shape[0], B.shape[0]), (A.shape[0], B.shape[0])
+    A, B = (np.pad(graph.toarray(), (0, n - graph.shape[0])) for graph in (A, B))
+    start = "randomized" if restarts > 1 else "barycenter"
+    options = {"maximize": True, "P0": start, "rng": np.random.default_rng(0)}
+    found = max((quadratic_assignment(A, B, options=options) for _ in range(restarts)), key=lambda x: x.fun)
+    return np.where(found.col_ind < columns, found.col_ind, -1)[:rows]
 
 
 def degree_profiles(adjacency, levels):
@@ -32,7 +21,7 @@ def degree_profiles(adjacency, levels):
     return adjacency @ (degree[:, None] <= np.arange(levels)) / np.maximum(degree, 1)[:, None]
 
 
-def profiles_then_faq(A, B, **_):
+def profiles_then_faq(A, B):
     """An assignment on Wasserstein-1 distances between degree profiles, then 30 Frank-Wolfe steps."""
     n, levels = A.shape[0], max(np.diff(graph.indptr).max() for graph in (A, B))
     A, B = A.astype(float), B.astype(float)
