@@ -101,7 +101,7 @@ def crossed(first: Pair, second: Pair) -> Pair:
 
 
 def _named(prefix: str, uniform: NDArray[np.float64], count: int) -> NDArray[Any]:
-    return objects([f"{prefix}{number}" for number in range(count)])[(uniform * count).astype(int)]
+    return objects([f"{prefix}{number}" for number in range(count)]).take((uniform * count).astype(int))
 
 
 def _of(graphs: list[Graph], truth: NDArray[np.int64], keywords: dict[str, Any]) -> MarkedPair:

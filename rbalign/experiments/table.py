@@ -108,7 +108,7 @@ def _trial(row: dict[str, str]) -> Trial:
     if (version := _number(row, "format_version")) != FORMAT_VERSION:
         raise ValueError(f"its format version is {version:g}, and this rbalign reads {FORMAT_VERSION}")
     instance = Instance(row["family"], **{name: _number(row, name) for name in _INTEGERS + _REALS})
-    scores = {name: _number(row, name) if row[name] else math.nan for name in _SCORES}
+    scores: dict[str, Any] = {name: _number(row, name) if row[name] else math.nan for name in _SCORES}
     return Trial(row["method"], instance, refused=unescape_formula(row["refused"]), **scores)
 
 
