@@ -5,6 +5,7 @@ from contextlib import closing
 import networkx as nx
 import numpy as np
 import pytest
+from numba import njit
 from scipy.sparse import coo_array
 
 from rbalign.engine.graph import sorted_graph
@@ -188,6 +189,12 @@ def test_a_similarity_table_teaches_the_same_in_any_order_of_the_vertices():
     assert told == pytest.approx([100 * np.log(100)] * 3, rel=0.02)
 
 
+@njit
+def make_swap(left, right, u, w, v, x):
+    """An inner kernel can only be called from compiled code."""
+    return swap(left, right, u, w, v, x, True)
+
+
 def summed_afresh(left, right):
     """The log likelihood of the chain's map, edge by edge and vertex by vertex."""
     a, b, total = left.graph, right.graph, 0.0
@@ -219,12 +226,14 @@ def test_the_gain_of_a_swap_is_the_change_of_the_likelihood(directed):
     matching = Matching.empty(a, b)
     matching.add(*(np.array(list(map(order.index, common))) for order in orders))
     model = PairModel(a, b, 0.9, marks=marks).with_marks_of(matching)
-    left, right = views(model, [Structure.of(graph, cells(graph)) for graph in (a, b)], matching, 0.7)
+    left, right = views(
+        model, [Structure.of(graph, cells(graph, graph.degree)) for graph in (a, b)], matching, 0.7
+    )
     before = summed_afresh(left, right)
     for _ in range(300):
         u, x = int(rng.integers(a.n)), int(rng.integers(b.n))
         if (v := int(left.partner[u])) != x:
-            gain = swap(left, right, u, int(right.partner[x]), v, x, True)
+            gain = make_swap(left, right, u, int(right.partner[x]), v, x)
             after = summed_afresh(left, right)
             assert gain == pytest.approx(after - before, abs=1e-3)
             before = after

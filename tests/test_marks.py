@@ -139,6 +139,7 @@ def test_a_column_that_may_or_may_not_name_the_vertices_is_refused():
         (NUMBERS[:8], 1000 * NUMBERS[:8] + 5),
         ([None, *NUMBERS], ["unknown", *map(str, NUMBERS)]),
         ([pd.NA, True, False, True], [np.nan, "TRUE", "false", "True"]),
+        ([*range(1, 23), "X", "Y"], [*map(str, range(1, 23)), "X ", "Y"]),
         ([6, 6, 8, None], ["C", "C", "O", ""]),
     ],
 )
@@ -355,16 +356,15 @@ def test_the_command_line_with_marks(capsys):
         assert stop.value.code == 0, err
         return out, err
 
-    command = (
-        "align a.csv b.csv --attributes a_vertices.csv --attributes b_vertices.csv --effort low -o m.csv"
-    )
+    tables = "--attributes a_vertices.csv --attributes b_vertices.csv"
+    command = f"align a.csv b.csv {tables} --effort low -o m.csv"
     facts = json.loads(run(command + " --seeds seeds.csv --truth truth.csv --explain 61 --json")[0])
     assert (facts["A"]["vertices"], facts["true_pairs"]) == (62, 62) and facts["accuracy"] > 0.9
     assert facts["explanations"][0]["match"]["label"] == "60"
     summary = run(command + " --directed --edge-type type --report page.html")[1]
     assert "dropped" not in summary and "friend = ami (100%)" in summary
     assert "ennemi" in Path("page.html").read_text("utf-8")
-    scored = json.loads(run("score a.csv b.csv m.csv --truth truth.csv --json")[0])
+    scored = json.loads(run(f"score a.csv b.csv m.csv {tables} --truth truth.csv --json")[0])
     assert scored["accuracy"] > 0.9
     summary = run("align a.csv b.csv --method rank --target 5 --explain 3")[1]
     assert "weights" in summary and "cannot be compared" not in summary

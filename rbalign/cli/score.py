@@ -19,6 +19,7 @@ from .inputs import (
     input_lines,
     read_inputs,
 )
+from .marks import names_or_tables
 from .scoring import score_facts, score_lines
 from .summary import JsonOption, print_summary
 
@@ -28,6 +29,12 @@ def score(
     b: GraphB,
     matches: Annotated[Path, typer.Argument(metavar="MATCHES", help="Two columns of labels, of A and of B.")],
     truth: TruthOption = None,
+    attributes: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="<file>", help="Twice: the vertex tables of A and B, for the vertices they add."
+        ),
+    ] = None,
     format: FormatOption = None,
     columns: ColumnsOption = None,
     encoding: EncodingOption = None,
@@ -55,6 +62,8 @@ def score(
         bipartite=bipartite,
         label=label,
     )
+    if attributes:
+        inputs, _ = inputs.with_attributes(names_or_tables(attributes, inputs))
     pairs = read_pairs(matches, inputs.A, inputs.B)  # without --encoding: `align` writes UTF-8
     alignment = Alignment(pairs.indices_A, pairs.indices_B, confidence=pairs.confidence)
     facts = score_facts(inputs, alignment, inputs.pairs(truth, skip_unknown=True) if truth else None)

@@ -43,12 +43,26 @@ def align(
     rng: Seed = 0,
     progress: Callable[[str, float], None] | None = None,
 ) -> Alignment:
-    """Match the vertices of two graphs from their edges alone.
+    """Match the vertices of two graphs from their edges, and from whatever else is known of them.
 
     Parameters
     ----------
-    A, B : sparse or dense adjacency matrix, networkx graph, Graph or path
-        They may differ in size. Directions, weights and loops are ignored.
+    A, B : adjacency matrix, networkx or igraph graph, table or list of edges, Graph or path
+        They may differ in size. Loops are ignored.
+    directed : bool, optional
+        By default, as each input declares. An asymmetric matrix is directed; a list of edges is not.
+    weight : str or None
+        The edge attribute or column of weights, in any unit; a matrix's entries are "weight". A weight of 0
+        is no edge, and an edge that lacks the attribute weighs 1. None ignores how heavy the edges are.
+    edge_type : str, optional
+        The edge attribute or column of types. The two graphs may have different vocabularies.
+    attributes : list of str, or tuple of two tables, optional
+        The names of vertex attributes, or a DataFrame, array or path for each graph with a row for each
+        vertex. Values may be categories, numbers, vectors or text, with gaps.
+    similarity : matrix, rows (a, b, score), DataFrame or path, optional
+        Scores for pairs of a vertex of A and one of B. Higher is more alike.
+    same_names : bool
+        Whether equal labels are evidence. They are never certainty, as `seeds` are.
     correlation : float, optional
         The share of the sparser graph's edges that the other has too. Every stage then assumes it, or 0.95
         if it is higher. By default it is estimated.
@@ -72,12 +86,16 @@ def align(
     Raises
     ------
     InputError
-        If a graph or an option is invalid, or a seed is unknown or contradicts another.
+        If a graph or an option is invalid: a column is missing, a weight is NaN or text, a table or a seed
+        names an unknown vertex, or two seeds contradict each other.
     LimitError
         If the work might not fit in the free memory.
 
     Notes
     -----
+    What directions, weights, types, attributes and scores are worth is learnt from the match. One that only
+    one graph has is left out. The result's ``sources`` tell how much each told.
+
     Time and memory are close to linear in the number of edges. The logger ``rbalign`` tells, at the level
     INFO, what was tried and why the search stopped.
 

@@ -3,14 +3,16 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...graphs.marks.kinds import GAP, REVERSED, Facet
 from ...result import Source
-from ..arrays import Integers
 from ..matching import Matching, images
 from ..model.marks import MarkTables
 from ..problem import Problem
 from .naming import Naming
+
+Indices = NDArray[np.integer]
 
 _MOST_ROWS = 200
 
@@ -39,7 +41,7 @@ def sources(problem: Problem, matching: Matching, naming: Naming) -> list[Source
     return found + left_out
 
 
-def _table(facet: Facet, of_a: Integers, of_b: Integers, naming: Naming) -> list[tuple[str, str, float]]:
+def _table(facet: Facet, of_a: Indices, of_b: Indices, naming: Naming) -> list[tuple[str, str, float]]:
     """For each class of the caller's A, commonest first, the class that it meets most, and in what share."""
     assert facet.names
     counts = np.zeros(facet.shape)

@@ -15,7 +15,7 @@ Column = NDArray[Any]
 _NO_VALUE = {"", "nan", "NaN", "NA", "N/A", "#N/A", "<NA>", "NaT", "None", "null"}
 _TRUTHS = {"true": "1", "false": "0"}
 _VECTORS = list, tuple, np.ndarray
-_STRAY_WORDS, _MANY_NUMBERS = 3, 20  # so few words among so many numbers stand for gaps, as "unknown" does
+_STRAY_WORDS, _MANY_NUMBERS = 3, 50  # so few words among so many numbers stand for gaps, as "unknown" does
 
 
 def as_numbers(cells: Column) -> NDArray[np.float64]:
