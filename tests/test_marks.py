@@ -268,6 +268,12 @@ def test_the_order_of_an_undirected_edge_is_no_direction():
     assert [facet.name for facet in marked(listed, listed, directed=True).marks.facets] == ["directions"]
 
 
+def test_two_modes_are_a_mark_unless_directions_are_refused():
+    graph = nx.complete_bipartite_graph(3, 3)
+    assert [facet.name for facet, _ in marked(graph, graph).marks.attributes] == ["attribute side"]
+    assert not marked(graph, graph, directed=False).marks
+
+
 def noisy_pair(n=60):
     """The same vertices in two orders, with directions, weights, and types in two vocabularies."""
     rng, parent, graphs = np.random.default_rng(0), nx.gnm_random_graph(n, 3 * n, 0), []

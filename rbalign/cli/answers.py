@@ -1,5 +1,6 @@
 """What the summary of `rbalign align` tells beyond the scores, as facts for --json and in words."""
 
+import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -68,7 +69,9 @@ def answer_lines(facts: dict[str, Any]) -> Iterator[str]:
     if tied := facts.get("tied_matches"):
         yield f"Matches in doubt only because their vertices are interchangeable: {tied:,}"
     yield from _source_lines(facts.get("sources", []))
-    if facts.get("relatedness") is not None:
+    if facts.get("relatedness") == math.inf:
+        yield "Relatedness: the edges are an exact copy"
+    elif facts.get("relatedness") is not None:
         yield f"Relatedness: {facts['relatedness']:.1f} standard errors"
     if "verdict" in facts:
         yield facts["verdict"]

@@ -116,7 +116,8 @@ def _of_vertices(
         for name in names
         if _in_both(f"attribute {name}", [name in graph.attributes for graph in graphs], left_out, "it")
     }
-    if a.side is not None and b.side is not None:
+    # An edge leads from one mode to the other, so the modes go with the directions.
+    if a.side is not None and b.side is not None and wishes.directed is not False:
         columns.setdefault("side", (a.side, b.side))
     _, attributes, likenesses = vertex_marks(columns, left_out)
     if wishes.same_names:
