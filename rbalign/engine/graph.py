@@ -47,7 +47,7 @@ class SortedGraph(NamedTuple):
 
     @property
     def degree(self) -> Integers:
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     def degree_of(self, us: Integers | Partners) -> Integers:
         return np.asarray(self.start[us + 1] - self.start[us])

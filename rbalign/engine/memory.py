@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 
 from ..errors import LimitError
 from ..native.resources import available_memory
-from .graph import SortedGraph
+from .graph import LEAST_BUDGET, SortedGraph
 
 _BYTES_PER_VERTEX, _BYTES_PER_EDGE_END, _BYTES_PER_MESSAGE = 150, 90, 30  # measured peaks
 _MESSAGES_AN_EDGE_END = 4  # are within those bytes
@@ -22,7 +22,7 @@ def _likely_room(edge_ends: int) -> int:
 
 def require_room_for_graphs(A: csr_array, B: csr_array) -> None:
     needed = _BYTES_PER_VERTEX * (A.shape[0] + B.shape[0]) + _BYTES_PER_EDGE_END * (A.nnz + B.nnz)
-    needed += _BYTES_PER_MESSAGE * _likely_room(max(A.nnz, B.nnz))
+    needed += _BYTES_PER_MESSAGE * (LEAST_BUDGET + _likely_room(max(A.nnz, B.nnz)))
     _require(needed, f"aligning {A.nnz // 2:,} edges with {B.nnz // 2:,}")
 
 

@@ -11,7 +11,7 @@ from ..native.workers import Workers
 from .arrays import Flags, Partners
 from .graph import SortedGraph
 from .matching import Matching, conserved_degrees, conserved_edges
-from .model.degrees import MOST_CORRELATION
+from .model.degrees import MOST_CORRELATION, DegreeTables
 from .model.factors import Factors
 from .model.hints import colours
 from .model.marks import MarkTables, mark_tables
@@ -146,7 +146,12 @@ class Problem:
             self.marks,
             self.tables,
             self.learns,
+            (self.origin or self)._degree_tables,
         )
+
+    @cached_property
+    def _degree_tables(self) -> dict[tuple[float, float], DegreeTables]:
+        return {}
 
     @cached_property
     def lone_seeds(self) -> Flags:

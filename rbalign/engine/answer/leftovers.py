@@ -9,6 +9,7 @@ from ..model.factors import Factors
 from ..model.hints import hinted_pairs, vertex_colours
 
 _WORST_GUESS = 0.01  # the least chance of a pair that is made on so little
+_WEAK = 0.5
 _PAIRS_A_VERTEX = 30
 
 
@@ -17,6 +18,11 @@ def pair_by_marks(
 ) -> None:
     """Match the vertices that are left by their marks alone, likeliest first."""
     size = max(map(len, whole))
+    # So may those whose partner is a mere guess, if the marks speak against it.
+    weak = np.flatnonzero((whole.of_a >= 0) & (confidence < _WEAK))
+    weak = weak[factors.of_pairs(weak, whole.of_a[weak]) < 0]
+    guesses = weak, whole.of_a[weak]
+    whole.of_a[weak], whole.of_b[guesses[1]] = -1, -1
     us, vs = hinted_pairs(marked.marks, whole.of_a < 0, whole.of_b < 0, _PAIRS_A_VERTEX * size)
     ratio = np.exp(np.minimum(factors.of_pairs(us, vs), 300))
     # Unless the graphs are copies, a vertex may as well have no partner.
@@ -32,6 +38,7 @@ def pair_by_marks(
         whole.add(us[leading], vs[leading])
         confidence[us[leading]] = chance[leading]
         order = order[(whole.of_a[us[order]] < 0) & (whole.of_b[vs[order]] < 0)]
+    whole.add_free(*guesses)
 
 
 def pair_isolated(

@@ -70,8 +70,9 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
 
     # Step 2: seek rivals and a decoy, unless the attempts are each other's decoys already.
     leading = [each.matching for each in close[:2]]
-    if verdict.is_settled or np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING:
-        rivalry = contest(problem, best, close[1:], seek_rivals=verdict.is_settled)
+    is_shared = best.is_refined and np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING
+    if verdict.is_settled or is_shared:
+        rivalry = contest(problem, best, others, verdict.is_settled)
     else:
         rivalry = Contest([best], np.ones(1), [best.matching], leading[-1])
     best = rivalry.answers[0]
@@ -93,13 +94,12 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
         return Conclusion([Answer(best.matching, chance)], chances, lead, is_too_small(problem, decoy))
 
     # Step 4: weigh each pair against its local alternatives, and share its chance with the rivals.
-    if found or not rivalry.has_dropped:
-        rivalry = rivalry._replace(shares=_AMONG_MANY * rivalry.shares)
+    among_many = _AMONG_MANY if found else 1  # no decoy dropped, so far more maps fit than were found
     found = found or consensus(problem, best, [each.matching for each in close])
     partnered, firm = trust(problem, found, decoy)
     kept = ((partnered > _NO_PARTNER) & (found.matching.of_a >= 0)) | (problem.known.of_a >= 0)
     found = found._replace(matching=found.matching.keeping(np.flatnonzero(kept)))
-    return _shared(problem, found, partnered * firm, rivalry, lead)
+    return _shared(problem, found, among_many * partnered * firm, rivalry, lead)
 
 
 def _shared(
@@ -114,6 +114,8 @@ def _shared(
         else:  # an image under an exact symmetry, which the chances have shared already
             shares[0] += share
     held = np.array(shares) @ ~np.array(differs)
+    if not rivalry.has_dropped:
+        held[np.any(differs, axis=0)] *= _AMONG_MANY
     answers = [Answer(best, chance * held)]
     us, vs, local = found.chances
     listed = [(us, vs, local * (trusted * held)[us])]

@@ -52,7 +52,8 @@ def trust(problem: Problem, found: Consensus, decoy: Doubles) -> Trust:
 
     # Real noise comes in lumps, so a margin of a few edges means little where many are lost. And an attempt
     # that differs has merely slipped, unless the attempts differ all around.
-    doubt = (1 + lost) * (noise + _LEAST_NOISE) / (1 + np.maximum(found.margin, 0)) ** 2
+    margin = np.maximum(found.margin, 0) * (1 + problem.tables.an_edge)
+    doubt = (1 + lost) * (noise + _LEAST_NOISE) / (1 + margin) ** 2
     return Trust(partnered, (1 - disputed * dispute) / (1 + doubt))
 
 

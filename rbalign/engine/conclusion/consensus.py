@@ -17,6 +17,7 @@ from ..propagation.grow import FirstPairs, grow
 from ..propagation.tempering import CAUTIOUS
 from ..refinement.chain import Chain, step_cost
 from ..refinement.fusion import fuse
+from ..search.attempt import Odds
 from ..search.chances import PairChances
 from ..search.effort import stages
 from ..search.plan import Attempt
@@ -24,9 +25,9 @@ from ..search.starts import exact_copy
 from ..structure.patches import two_core
 from .rivals import OTHER_ANSWER
 
-_SAMPLING_WORK = 300_000_000  # paths of two edges, over all chains
-_PIECE_WORK = 6_500_000  # cubed degrees, over all chains
-_FEWEST_STEPS, _MOST_STEPS = 10, 240  # fewer give no chances, and more no better ones
+_SAMPLING_WORK = 100_000_000  # paths of two edges, over all chains
+_PIECE_WORK = 2_500_000  # cubed degrees, over all chains
+_FEWEST_STEPS, _MOST_STEPS = 10, 100  # fewer give no chances, and more no better ones
 # The likelihood is fitted to the best map, which flatters that map. At 1, the chain would seldom leave it.
 _POWER = 0.55
 # A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
@@ -38,7 +39,7 @@ _BURN_IN = 8  # the first such part of each chain is dropped
 _STEP_AN_EDGE = 50  # what a step costs besides, in paths of two edges
 # The weight of the growth's view. The fewer edges are missing, the less there is for the chain's simple
 # model of noise to get wrong.
-_LEAST_WEIGHT, _WEIGHT_BY_MISSING, _MOST_WEIGHT = 0.1, 1.5, 0.6
+_LEAST_WEIGHT, _WEIGHT_BY_MISSING, _MOST_WEIGHT = 0.1, 1.5, 0.4
 
 
 _FIRMNESS = 0.55  # the power of a growth's odds: long cycles make its firm beliefs a little too firm
@@ -76,7 +77,8 @@ def _sampled(problem: Problem, best: Matching, attempts: list[Matching]) -> Cons
     a, b, cells, plan = problem.a, problem.b, problem.cells, stages(problem)[0]
     # An attempt that found another answer tells nothing of this one's local doubts.
     attempts = [each for each in attempts if np.mean(each.of_a != best.of_a) <= OTHER_ANSWER] or [best]
-    samples = _sample(problem, best, (2 * attempts)[: max(min(len(attempts), MOST_CHAINS), 2)])
+    odds = problem.scorer.edges(problem.structures, best)
+    samples = _sample(problem, best, odds, (2 * attempts)[: max(min(len(attempts), MOST_CHAINS), 2)])
     sampled = PairChances.of_maps(cells, samples)
     seen = unique_pairs(b, *np.hstack(list(map(_changes, [np.full(a.n, -1), *samples], samples))))
 
@@ -107,11 +109,13 @@ def _sampled(problem: Problem, best: Matching, attempts: list[Matching]) -> Cons
     chance, agreed = np.zeros((2, a.n))
     chance[us] = blend(us, vs)
     agreed[us] = PairChances.of_maps(cells, [each.of_a for each in attempts]).of(us, vs)
-    margin = Chain(problem.scorer, problem.structures, matching, problem.known, problem.rng).margins()
+    margin = Chain(
+        problem.scorer, problem.structures, matching, problem.known, problem.rng, odds=odds
+    ).margins()
     return Consensus(matching, chance, chances, agreed, margin)
 
 
-def _sample(problem: Problem, best: Matching, rivals: list[Matching]) -> list[Partners]:
+def _sample(problem: Problem, best: Matching, odds: Odds, rivals: list[Matching]) -> list[Partners]:
     """Run a chain for each rival, from the best map with those parts of the rival that are as good."""
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + _STEP_AN_EDGE * len(a.head))
@@ -120,7 +124,10 @@ def _sample(problem: Problem, best: Matching, rivals: list[Matching]) -> list[Pa
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
         start = fuse(a, b, best, job[0], problem.known, eager=True)
-        chain, samples = Chain(problem.scorer, problem.structures, start, problem.known, job[1], _POWER), []
+        chain, samples = (
+            Chain(problem.scorer, problem.structures, start, problem.known, job[1], _POWER, odds),
+            [],
+        )
         for _ in range(steps):
             chain.move_pieces(fixed, _PIECE_WORK / steps / len(rivals))
             chain.step(problem.workers)

@@ -5,6 +5,7 @@ drops; on an unrelated one it never does. The last map is the *decoy*: what thes
 true correspondence.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,20 +14,20 @@ from ..arrays import Doubles, Flags
 from ..matching import Matching, conserved
 from ..problem import Problem
 from ..search.attempt import challenger, polished, refined, rescored
-from ..search.plan import Attempt
+from ..search.plan import EVER_SMALLER_PATCHES, Attempt
 from ..structure.patches import patch_sizes
 from .fit import around, fit
 from .known import contradicted
 from .relatedness import RELATED, relatedness
 
 _MOST_RIVALS = 3  # more answers than so many pin nothing down
-_PROMISING = 0.82  # of the best fit: a rival falls this short while the pairs that it shares are forbidden
+_PROMISING = 0.8  # of the best fit: a rival falls this short while the pairs that it shares are forbidden
 _LEAST_PART, _LEAST_VERTICES = 0.1, 12  # a smaller rival is a local doubt, which the chain weighs
 OTHER_ANSWER = 0.8  # of the vertices have another partner
 _SEARCH_NOISE = 0.03  # of the missing evidence: so much depends on the luck of the search
 # A rival weighs as much as the best until its gap nears this many standard errors. A smaller gap tells
 # nothing: where a graph holds two noisy copies of another, one of them always fits a little better.
-_TELLING_GAP, _STEEPNESS = 2.5, 10
+_TELLING_GAP, _STEEPNESS = 2.5, 6
 _WRONG_SEED = 0.01  # the weight of a map, for each seed that its edges contradict
 _NEGLIGIBLE = 0.03  # share of the belief
 
@@ -45,26 +46,28 @@ class Contest(NamedTuple):
         return len(self.answers) <= _MOST_RIVALS
 
 
-def contest(problem: Problem, best: Attempt, attempts: list[Attempt], seek_rivals: bool) -> Contest:
+def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled: bool) -> Contest:
     """Challenge `best` until the fit drops. Those of the `attempts` that found other answers compete too."""
     answers = [best]
     while True:
         problem.progress.begin("seeking a rival")
-        decoy = challenger(problem, best.plan, [answer.matching for answer in answers])
-        rival = _freed(problem, best, decoy) if seek_rivals and len(answers) <= _MOST_RIVALS else None
+        decoy = challenger(problem, best, [answer.matching for answer in answers])
+        rival = _freed(problem, best, decoy) if len(answers) <= (_MOST_RIVALS if is_settled else 1) else None
         if not rival or not all(_is_sizeable(problem, _moved(rival, answer)) for answer in answers):
             break
-        if not best.is_refined:  # a growth can mix two answers
-            best = answers[0] = rescored(problem, refined(problem, best.plan, best.matching, problem.rng))
         answers.append(rescored(problem, rival))
+        if len(answers) == 2 and _shares(problem, answers)[1] > _NEGLIGIBLE / 10:  # the first may mix the two
+            answers[0] = rescored(problem, _freed(problem, best, best) or best)
         best = max(answers, key=lambda answer: answer.score)
         lead = relatedness(problem, fit(problem, best.matching), fit(problem, decoy.matching))
         if _shares(problem, answers)[-1] < _NEGLIGIBLE and lead > 2 * RELATED:
             break
     found = [answer.matching for answer in answers]
     for attempt in attempts:
-        if len(answers) <= _MOST_RIVALS and all(
-            _moved(attempt, each).mean() > OTHER_ANSWER for each in answers
+        if (
+            len(answers) <= 2 * _MOST_RIVALS
+            and attempt.score > _PROMISING * best.score
+            and all(_moved(attempt, each).mean() > OTHER_ANSWER for each in answers)
         ):
             answers.append(attempt)
     shares = _shares(problem, answers)
@@ -76,7 +79,12 @@ def _freed(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
     """What the decoy becomes with nothing forbidden, if all of it or a sizeable patch is promising."""
     a, known = problem.a, problem.known
     if decoy.score >= _PROMISING * best.score:
-        return refined(problem, best.plan, known.plus(*decoy.matching.pairs()), problem.rng)
+        return refined(
+            problem,
+            replace(best.plan, patches=EVER_SMALLER_PATCHES),
+            known.plus(*decoy.matching.pairs()),
+            problem.rng,
+        )
     best_fit, own = fit(problem, best.matching), fit(problem, decoy.matching)
     if not _is_sizeable(problem, own >= np.median(best_fit)):
         return None
@@ -109,7 +117,9 @@ def _shares(problem: Problem, answers: list[Attempt]) -> Doubles:
     against = np.array([np.count_nonzero(contradicted(problem, answer.matching)) for answer in answers])
     best = answers[min(range(len(answers)), key=lambda k: (against[k], -answers[k].score))]
     gaps = np.array([max(_gap(problem, best.matching, answer.matching), 0) for answer in answers])
-    weights = _WRONG_SEED ** (against - against.min()) / (1 + (gaps / _TELLING_GAP) ** _STEEPNESS)
+    weights = _WRONG_SEED ** (against - against.min()) / (
+        1 + np.exp(np.minimum(_STEEPNESS * (gaps - _TELLING_GAP), 100))
+    )
     return np.asarray(weights / weights.sum())
 
 

@@ -13,7 +13,7 @@ BETHE_ROUNDS = 2  # a third changes no accuracy
 log_gamma = np.vectorize(math.lgamma)  # scipy.special takes longer to import than a small alignment
 MOST_CORRELATION = 0.95  # the weights of (7) diverge at 1, and one stray edge would then rule a pair out
 _LEAST_BRANCHING = 1.25  # of the common edges; at 1 they fall into small pieces
-_BALANCING_ROUNDS = 30  # of Sinkhorn's scaling, which has converged by then
+_BALANCING_ROUNDS = 20  # of Sinkhorn's scaling, which has converged by then
 
 
 class DegreeTables(NamedTuple):
@@ -91,18 +91,20 @@ def log_depth_one_ratio(
 def log_z_of_equal_weights(c: Integers, d: Integers, weight: Doubles) -> Doubles:
     """The exact log Z of c-by-d blocks of equal weights."""
     log_z = np.empty(weight.shape)
-    _sum_matchings(c.ravel(), d.ravel(), weight, log_z)
+    _sum_matchings(c.ravel(), d.ravel(), weight, 1 / np.arange(1, c.max() + 2), log_z)
     return log_z
 
 
 @tight_kernel
-def _sum_matchings(c: Integers, d: Integers, weight: Doubles, log_z: Doubles) -> None:
+def _sum_matchings(c: Integers, d: Integers, weight: Doubles, inverse: Doubles, log_z: Doubles) -> None:
     for i in range(len(c)):
         for j in range(len(d)):
             term, z, shift = 1.0, 1.0, 0.0
             for k in range(min(c[i], d[j])):
-                term *= weight[i, j] * (c[i] - k) * (d[j] - k) / (k + 1)
+                term *= weight[i, j] * (c[i] - k) * (d[j] - k) * inverse[k]
                 z += term
+                if term < 1e-10 * z:  # the terms rise and then fall
+                    break
                 if z > 1e200:
                     term, z, shift = term / z, 1.0, shift + np.log(z)
             log_z[i, j] = shift + np.log(z)
@@ -114,8 +116,8 @@ def balance(log_affinity: Doubles, mass_a: Integers | Doubles, mass_b: Integers 
     share_a, share_b = mass_a / mass_a.sum(), mass_b / mass_b.sum()
     by_column = np.ones(len(mass_b))
     for _ in range(_BALANCING_ROUNDS):
-        by_row = 1 / (table * (by_column * share_b)).sum(axis=1)
-        by_column = 1 / (table.T * (by_row * share_a)).sum(axis=1)
+        by_row = 1 / np.einsum("ij,j", table, by_column * share_b)
+        by_column = 1 / np.einsum("ij,i", table, by_row * share_a)
     return np.asarray(np.maximum(table * by_row[:, None] * by_column, 1e-12), np.float32)
 
 

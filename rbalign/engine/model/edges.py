@@ -34,23 +34,25 @@ class EdgeOdds(NamedTuple):
     weight: Singles  # by edge
     prior: Doubles  # by degree in the union of the two graphs; the last stands for all above it
 
+    def to_power(self, power: float) -> "EdgeOdds":
+        return EdgeOdds(power * self.by_grade, self.weight, power * self.prior)
 
-def edge_odds(
-    a: Structure, b: Structure, matching: Matching, power: float, correlation: float | None
-) -> list[EdgeOdds]:
-    """The likelihood to a `power`, seen from `a` and from `b`. A `correlation` replaces the fitted one."""
+
+def edge_odds(a: Structure, b: Structure, matching: Matching, correlation: float | None) -> list[EdgeOdds]:
+    """The likelihood, seen from `a` and from `b`. A `correlation` replaces the fitted one."""
     views = (a, b, matching.of_a), (b, a, matching.of_b)
-    bursts = max(burstiness(own.graph, other.graph, partner) for own, other, partner in views)
+    whole = triangles(a.graph, conserved(a.graph, b.graph, matching.of_a)).sum(dtype=float)
+    bursts = max(burstiness(own, other.graph, partner, whole) for own, other, partner in views)
     bursts = max(bursts - _CHANCE_BURSTINESS, 0)
     # A paper joins all of its authors at once, so a clique that one graph lacks is one surprise and not
     # many. As in a clustered sample, an edge then counts for less, the more others share its fate.
     weights = [1 / (1 + 2 * bursts * structure.triangles) for structure in (a, b)]
     scale = np.concatenate(weights).mean() ** -0.5
     credit = max(1 - _DISCREDIT * bursts, 0)
-    priors = power * _degree_prior(a.graph, b.graph, matching.of_a), np.zeros(1)
+    priors = _degree_prior(a.graph, b.graph, matching.of_a), np.zeros(1)
     return [
         EdgeOdds(
-            power * _SHARE * log_odds(own, other.graph, partner, credit, correlation),
+            _SHARE * log_odds(own, other.graph, partner, credit, correlation),
             (scale * weight).astype(np.float32),
             prior,
         )
@@ -113,12 +115,18 @@ def _count_joined(
                     joined[grade] += mark[partner[w]] == u
 
 
-def burstiness(own: SortedGraph, other: SortedGraph, partner: Partners) -> float:
-    """0 if the `other` graph lacks the edges of a triangle independently, and 1 if it lacks all or none."""
-    kept = conserved(own, other, partner)
-    matched = triangles(own, (partner[own.tail] >= 0) & (partner[own.head] >= 0))
+def burstiness(own: Structure, other: SortedGraph, partner: Partners, whole: float) -> float:
+    """0 if the `other` graph lacks the edges of a triangle independently, and 1 if it lacks all or none.
+
+    `whole` is the sum over the conserved edges of their conserved triangles.
+    """
+    kept, among = (
+        conserved(own.graph, other, partner),
+        (partner[own.graph.tail] >= 0) & (partner[own.graph.head] >= 0),
+    )
+    matched = triangles(own.graph, among) if own.triangles[~among].any() else own.triangles
     total = matched.sum(dtype=float) + 1
-    broken = total - 1 - triangles(own, kept).sum(dtype=float)
+    broken = total - 1 - whole
     expected = total * (1 - (1 - matched[~kept].sum(dtype=float) / total) ** 3)
     # Bursts break a third as many triangles as lone losses do, and each triangle is counted six times.
     return float(3 / 2 * (expected - broken) / (expected + 6 * _FEW_TRIANGLES))

@@ -18,6 +18,7 @@ from .factors import Factors
 from .marks import MarkTables, mark_tables
 
 _SAMPLED_WORK = 60_000  # comparisons of neighbours; plenty to estimate the correlation
+_STEP = MOST_CORRELATION / 38  # a finer estimate of the correlation is not worth new tables
 _HIDDEN_NOISE = 1.1  # even a full match conserves a few more edges than the true one
 _LEAST_CORRELATION = 0.5  # no estimate goes lower: the theory finds nothing below 0.58, without marks
 
@@ -38,15 +39,20 @@ class PairModel:
     marks: Marks = field(default_factory=Marks)
     tables: MarkTables = field(default_factory=MarkTables)
     learns: bool = True
+    store: dict[tuple[float, float], DegreeTables] = field(
+        default_factory=dict
+    )  # shared by models of these graphs
 
     @property
     def factors(self) -> Factors:
         return self.tables.factors
 
-    @cached_property
+    @property
     def degrees(self) -> DegreeTables:
         """For the sweep: the weights of (7), and the ratio of two vertices from their degrees alone."""
-        return degree_tables(self.a, self.b, self.correlation, self.degree_power)
+        if (key := (self.correlation, self.degree_power)) not in self.store:
+            self.store[key] = degree_tables(self.a, self.b, *key)
+        return self.store[key]
 
     def cycles(self, room: int) -> CycleProfiles | None:
         """For a start: the ratio of two vertices from their short cycles, if those tell anything."""
@@ -57,11 +63,9 @@ class PairModel:
         density = np.sqrt(len(self.a.head) * len(self.b.head)) / (self.a.n * self.b.n)
         return float(self.correlation / (density * max(1 - density, 1 - MOST_CORRELATION)))
 
-    def edges(self, structures: Sequence[Structure], matching: Matching, power: float) -> list[EdgeOdds]:
+    def edges(self, structures: Sequence[Structure], matching: Matching) -> list[EdgeOdds]:
         """For the Markov chain: the odds of each edge's image, fitted to `matching`, from either graph."""
-        return edge_odds(
-            structures[0], structures[1], matching, power, self.correlation if self.given else None
-        )
+        return edge_odds(structures[0], structures[1], matching, self.correlation if self.given else None)
 
     def log_ratio(self, matching: Matching) -> float:
         """For ranking: the log likelihood of a map, over that of one which conserves no edge."""
@@ -117,7 +121,9 @@ class PairModel:
             max(_LEAST_CORRELATION / (1 + bool(self.tables.told)), least_correlation(a, b)),
             MOST_CORRELATION,
         )
-        return replace(self, correlation=float(estimate))
+        if abs(estimate - self.correlation) < _STEP:
+            return self
+        return replace(self, correlation=round(estimate / _STEP) * _STEP)
 
     def _conserved(self, matching: Matching) -> Flags:
         a, b = self.a, self.b

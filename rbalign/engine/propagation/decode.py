@@ -10,7 +10,7 @@ from ...native.kernels import inner_kernel, tight_kernel
 from ..arrays import Flags, Integers, Singles, wide
 from ..graph import SortedGraph
 from ..matching import Matching
-from ..model.factors import BARE, Factors, vertex_log_ratio
+from ..model.factors import BARE, FORBIDDEN, Factors, vertex_log_ratio
 from .messages import Active
 from .offers import Offers, count_offers, no_offers
 
@@ -29,15 +29,21 @@ def decode(
     active: Active,
     probability: Singles,
     factors: Factors = BARE,
+    fills: bool = False,
 ) -> Matching:
-    """Extend `start` by the active pairs of probability above 1/2, and then along the edges."""
+    """Extend `start` by the active pairs of probability above 1/2, and then along the edges.
+
+    If it `fills`, a component that no active pair reaches starts from the free vertex of highest degree.
+    """
     matching = start.copy()
     best = np.zeros(a.n, np.float32)
     _take_clear(active, probability, matching, best)
     waiting = np.flatnonzero(matching.of_a < 0)
     waiting = waiting[np.argsort((255 * (1 - best[waiting])).astype(np.uint8), kind="stable")]
     scratch = np.zeros(b.n, np.float32), np.zeros(a.n, bool), np.empty(len(waiting) + 1, np.int64)
-    _extend(a, b, factors, active, probability, matching, waiting, no_offers(b), *scratch)
+    _extend(
+        a, b, factors, active, probability, matching, waiting, no_offers(b), *scratch, 0 if fills else b.n
+    )
     return matching
 
 
@@ -63,6 +69,7 @@ def _extend(
     belief: Singles,
     queued: Flags,
     queue: Integers,
+    spare: int,
 ) -> None:
     for needed, likely in _PASSES:
         for root in waiting:
@@ -76,6 +83,9 @@ def _extend(
                 v = _best_offer(
                     a, b, factors, active, probability, matching, u, least, likely, offered, belief
                 )
+                while v < 0 and least == 0 and spare < len(b.kind):
+                    is_free = matching.of_b[spare] < 0 and vertex_log_ratio(factors, u, spare) > FORBIDDEN / 2
+                    v, spare = spare if is_free else -1, spare + 1
                 least = max(least, 1)
                 if v >= 0:
                     matching.of_a[u], matching.of_b[v] = v, u

@@ -1,13 +1,13 @@
 """Repeat the four steps until the match has spread, or has stalled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...native.workers import Workers
 from ..arrays import Doubles, Integers, Singles
-from ..graph import largest_block
+from ..graph import LEAST_BUDGET, largest_block
 from ..matching import Chances, Matching
 from ..memory import likely_room, require_room_for_budget
 from ..model.cycles import CycleProfiles
@@ -35,10 +35,11 @@ _WIDENING = rank_of(1 / 4)  # the cut falls no faster in a sweep, which keeps th
 # Once the match has spread, an inactive pair contradicts its matched neighbours, and falls about this far
 # short of its default.
 _CONTRADICTED = 0.03
-_REFIT = 0.015  # a smaller change of the correlation is not worth new tables
 _GRACE = 4  # sweeps that new first pairs get before the growth may stall
+# A growth lags if, but for a few pairs, it has less than this of the mass that its pace had so much earlier.
+_FEW_PAIRS, _BEHIND, _LEAD_SWEEPS = 5, 0.3, 2
 _RESTART_SHARE, _SLOWING = 0.2, 1.08  # a match this large that grows by less has filled what it can reach
-_STALLED, _STALLED_IF_SMALL = 0.002, 0.1  # gains that count as none; the second, up to one pair
+_STALLED, _STALLED_IF_SMALL = 0.01, 0.1  # gains that count as none; the second, up to one pair
 
 
 class FirstPairs(NamedTuple):
@@ -58,7 +59,7 @@ class Growth(NamedTuple):
     settled: Matching
     active: Active
     probability: Singles
-    mass: float  # the number of pairs that are expected to be right
+    masses: list[float]  # after each sweep, the number of pairs that are expected to be right
 
     def chances(self) -> Chances:
         sure, us = np.flatnonzero(self.settled.of_a >= 0), self.active.owner
@@ -69,9 +70,9 @@ class Growth(NamedTuple):
             np.r_[np.full(len(sure), _SETTLED, np.float32), self.probability[open_]],
         )
 
-    def decoded(self) -> Matching:
+    def decoded(self, fills: bool = False) -> Matching:
         model = self.model
-        return decode(model.a, model.b, self.settled, self.active, self.probability, model.factors)
+        return decode(model.a, model.b, self.settled, self.active, self.probability, model.factors, fills)
 
 
 def grow(
@@ -82,12 +83,15 @@ def grow(
     tempering: Tempering = PLAIN,
     patience: int = 0,
     report: Callable[[float], None] = lambda share: None,
+    pace: Sequence[float] = (),
 ) -> Growth:
     """Spread a match from the `first` pairs, with `budget` messages besides those of likely pairs.
 
     One that has not spread goes on for `patience` sweeps at least. Each sweep reports the share matched.
+    It is given up if it falls far behind the `pace`, the masses of a growth that it is to equal.
     """
-    require_room_for_budget(budget)
+    if budget > LEAST_BUDGET:
+        require_room_for_budget(budget)
     a, b, settled, size = model.a, model.b, first.fixed.copy(), min(model.a.n, model.b.n)
     free = (settled.of_a[first.us] < 0) & (settled.of_b[first.vs] < 0)
     active = activate(a, b, [listed(a, *_fitting(model, first.us[free], first.vs[free], budget))], 0, workers)
@@ -116,10 +120,11 @@ def grow(
         spread = masses[-1] > SPREAD * size
         if t >= max(restarted + _GRACE, 0 if spread else patience) and not warming and _has_stalled(masses):
             break
+        if pace and _lags(masses, pace):
+            break
         if spread:
             taken = _likely(beliefs, settled)
-            learnt = model.learnt_from(taken)
-            model = learnt if abs(learnt.correlation - model.correlation) > _REFIT else model
+            model = model.learnt_from(taken)
             if masses[-1] > _RELEARN * learnt_at:
                 model, learnt_at = model.with_marks_of(taken), masses[-1]
 
@@ -148,7 +153,7 @@ def grow(
             restarted = t + 1
         active = activate(a, b, parts, worst, workers)
     return Growth(
-        model, settled, messages.active, beliefs.probability if beliefs else np.zeros(0, "f"), masses[-1]
+        model, settled, messages.active, beliefs.probability if beliefs else np.zeros(0, "f"), masses
     )
 
 
@@ -183,3 +188,8 @@ def _likely(beliefs: Beliefs, settled: Matching) -> Matching:
 def _has_stalled(masses: list[float]) -> bool:
     earlier = max(masses[:-2])
     return masses[-1] <= earlier + max(_STALLED * earlier, min(_STALLED_IF_SMALL * earlier, 1))
+
+
+def _lags(masses: list[float], pace: Sequence[float]) -> bool:
+    t = len(masses) - 1 - max(_LEAD_SWEEPS, len(masses) // 5)
+    return t >= len(pace) or (t > 0 and masses[-1] + _FEW_PAIRS < _BEHIND * pace[t])

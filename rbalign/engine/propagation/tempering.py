@@ -13,7 +13,7 @@ class Tempering(NamedTuple):
 
 PLAIN = Tempering(1.0, lambda sweep, spread: 1.0)
 # Short cycles count one edge many times, and a cautious start keeps a clique from deciding too early.
-ANNEALED = Tempering(0.3, lambda sweep, spread: min(0.3 * 1.15**sweep, 1.0))
+ANNEALED = Tempering(0.3, lambda sweep, spread: min(0.3 * 1.25**sweep, 1.0))
 # For weighing alternatives, where a growth should not settle on one of them.
 CAUTIOUS = Tempering(0.5, lambda sweep, spread: 0.6)
 # Near the threshold the beliefs come to rest while still flat. Overstating them pushes a faint signal on.

@@ -13,6 +13,7 @@ from ...native.workers import Workers
 from ..arrays import Doubles, Flags, Integers, Partners, wide
 from ..graph import HUB, SortedGraph
 from ..matching import Matching
+from ..model.edges import EdgeOdds
 from ..model.pair import PairModel
 from ..propagation.offers import count_offers
 from ..structure.closeness import EDGE
@@ -44,14 +45,22 @@ class Chain:
         known: Matching,
         rng: np.random.Generator,
         power: float = 1.0,
+        odds: Sequence[EdgeOdds] | None = None,
     ) -> None:
         a, b, self.matching = model.a, model.b, start.copy()
-        self._views, self._rng = views(model, structures, self.matching, power), rng
+        self._views, self._rng = views(model, structures, self.matching, power, odds), rng
         # A hub's leaves are costly to visit and seldom gain, so they take turns.
         self._turns = (a.adjacency @ a.degree / (_CHEAP + _CHEAP_AN_EDGE * a.degree)).astype(np.int32)
         waits = rng.integers(1 + self._turns) * (self._views[0].conserved == a.degree)
         self._rest = np.where(known.of_a >= 0, -1, waits).astype(np.int32)
         self._parts = 1 + step_cost(a, b) // _WORK_AT_ONCE
+
+    def focus(self, among: Flags) -> None:
+        """Offer swaps only to those `among` the vertices that lose an edge, or whose marks may decide."""
+        left, right = self._views
+        loses = left.conserved < np.maximum(left.graph.degree, right.graph.degree[left.partner])
+        has_marks = len(left.by_marks) > 0 or left.factors.weighs_vertices
+        self._rest[~(among & (loses | has_marks)) & (self._rest >= 0)] = _LONGEST_REST
 
     def step(self, workers: Workers) -> None:
         """Offer each vertex a swap."""

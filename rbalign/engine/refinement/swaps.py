@@ -9,6 +9,7 @@ from ...native.kernels import inner_kernel
 from ..arrays import Doubles, Flags, Partners, Singles, place_of, wide
 from ..graph import SortedGraph
 from ..matching import Matching, conserved_degrees
+from ..model.edges import EdgeOdds
 from ..model.factors import Factors, vertex_log_ratio
 from ..model.pair import PairModel
 from ..propagation.offers import Offers, no_offers
@@ -35,18 +36,25 @@ class View(NamedTuple):
 
 
 def views(
-    model: PairModel, structures: Sequence[Structure], matching: Matching, power: float
+    model: PairModel,
+    structures: Sequence[Structure],
+    matching: Matching,
+    power: float,
+    odds: Sequence[EdgeOdds] | None = None,
 ) -> tuple[View, View]:
-    """The chain's state from either graph, with the likelihood to a `power`. It shares `matching`."""
+    """The chain's state from either graph, with the likelihood to a `power`. It shares `matching`.
+
+    The `odds` are fitted to that map, unless those of a like one are given.
+    """
     counts = conserved_degrees(model.a, model.b, matching.of_a), np.zeros(model.b.n, np.int32)
-    tables = model.edges(structures, matching, power)
+    tables = [each.to_power(power) for each in odds or model.edges(structures, matching)]
     by_marks = np.log(model.factors.edge) * np.float32(power / 2)  # each view counts half
     left, right = (
         View(
             own.graph,
             own.near,
             own.cell,
-            *odds,
+            *table,
             np.ascontiguousarray(marks),
             model.factors,
             power,
@@ -55,7 +63,7 @@ def views(
             no_offers(own.graph),
             np.zeros(len(kept), bool),
         )
-        for own, odds, marks, partner, kept in zip(
+        for own, table, marks, partner, kept in zip(
             structures, tables, (by_marks, by_marks.T), matching, counts, strict=True
         )
     )

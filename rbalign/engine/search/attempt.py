@@ -2,15 +2,17 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..arrays import Integers
+from ..arrays import Flags, Integers
 from ..graph import SortedGraph, sorted_graph
 from ..matching import Chances, Matching
+from ..model.edges import EdgeOdds
 from ..problem import Problem
 from ..propagation.grow import grow
 from ..refinement.chain import Chain
@@ -19,10 +21,13 @@ from ..structure.symmetry import Copy
 from .plan import Attempt, Plan, ranked
 from .starts import best_patch, rare_degrees
 
+Odds = Sequence[EdgeOdds] | None
+
 _log = logging.getLogger("rbalign")
 
 _THINNING = 0.03  # an independent attempt starts without this share of the edges, so that no two err alike
-MOST_REGROWTHS = 6  # what they have not mended, another attempt is likelier to
+MOST_REGROWTHS = 7  # what they have not mended, another attempt is likelier to
+_HOPELESS = 0.6  # of the best score; polishing would not bring such a map near it
 _NEARLY_ALL = 0.995  # of the evidence; the rest is cheaper to leave to the chain
 _POLISHING_STEPS = 4  # enough to mend lone wrong pairs
 _WORTH_REGROWING = 0.05  # of the evidence that is still missing, gained by the last regrowth
@@ -33,14 +38,14 @@ def make_attempt(problem: Problem, plan: Plan) -> Attempt | None:
     began = time.perf_counter()
     attempt = _first_map(problem, plan, thinned=bool(plan.own_rng))
     if attempt and plan.own_rng:
-        attempt = refined(problem, plan, attempt.matching, plan.own_rng)
+        attempt = refined(problem, replace(plan, pace=attempt.masses), attempt.matching, plan.own_rng)
     _report(problem, plan, attempt, began)
     return attempt
 
 
-def challenger(problem: Problem, plan: Plan, forbidden: list[Matching]) -> Attempt:
-    """The map that `plan` finds without any of the `forbidden` pairs, and without the seeds' help."""
-    began, hampered = time.perf_counter(), problem.forbidding(forbidden)
+def challenger(problem: Problem, best: Attempt, forbidden: list[Matching]) -> Attempt:
+    """The map that the plan of `best` finds without any of the `forbidden` pairs, and without the seeds' help."""
+    began, hampered, plan = time.perf_counter(), problem.forbidding(forbidden), best.plan
     while plan.source:
         plan = plan.source.plan
     plan = replace(
@@ -48,7 +53,7 @@ def challenger(problem: Problem, plan: Plan, forbidden: list[Matching]) -> Attem
     )
     attempt = _first_map(hampered, plan, thinned=False)
     assert attempt
-    if plan.own_rng:
+    if plan.own_rng and attempt.score > _HOPELESS * best.score:
         attempt = polished(hampered, plan, attempt.matching, problem.rng)
     _report(problem, plan, attempt, began)
     return attempt
@@ -71,24 +76,33 @@ def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
         return None
     if isinstance(first, Copy):
         beliefs = Chances(*first.matching.pairs(), (1 / first.ties).astype(np.float32))
-        return Attempt(plan, first.matching, problem.scorer.greatest_log_ratio, beliefs, problem.size)
+        return Attempt(plan, first.matching, problem.scorer.greatest_log_ratio, beliefs, [problem.size])
 
     growth = grow(
-        model, first, plan.budget, problem.workers, plan.tempering, plan.patience, problem.progress.advance
+        model,
+        first,
+        plan.budget,
+        problem.workers,
+        plan.tempering,
+        plan.patience,
+        problem.progress.advance,
+        plan.pace,
     )
-    matching = growth.decoded()
+    matching = growth.decoded(fills=bool(plan.pace))
     if thinned:
         us, vs = matching.pairs()
-        return Attempt(plan, problem.known.plus(in_a[us], in_b[vs]), 0)
+        return Attempt(plan, problem.known.plus(in_a[us], in_b[vs]), 0, masses=growth.masses)
     score = (problem.learnt_from(matching) if problem.learns else problem).scorer.log_ratio(matching)
-    return Attempt(plan, matching, score, growth.chances(), growth.mass)
+    return Attempt(replace(plan, pace=growth.masses), matching, score, growth.chances(), growth.masses)
 
 
-def fused(problem: Problem, one: Attempt, other: Attempt, rng: np.random.Generator) -> Attempt:
+def fused(
+    problem: Problem, one: Attempt, other: Attempt, rng: np.random.Generator, odds: Odds = None
+) -> Attempt:
     """The better attempt, with the parts of the other that improve it."""
     one, other = ranked([one, other])
     matching = fuse(problem.a, problem.b, one.matching, other.matching, problem.known)
-    return polished(problem, one.plan, matching, rng, steps=1)
+    return polished(problem, one.plan, matching, rng, 1, odds, matching.of_a != other.matching.of_a)
 
 
 def refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Generator) -> Attempt:
@@ -97,23 +111,24 @@ def refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Gen
     Shifted copies of a neighbourhood can lock in a growth, but the true patch is the best conserved.
     """
     problem = problem.learnt_from(matching)
-    best = polished(problem, plan, matching, rng)
-    for _ in range(MOST_REGROWTHS):
+    odds = problem.scorer.edges(problem.structures, matching)
+    best = polished(problem, plan, matching, rng, odds=odds)
+    shares = list(plan.patches)
+    for k in range(MOST_REGROWTHS):
         problem = problem.learnt_from(best.matching)
+        odds = problem.scorer.edges(problem.structures, best.matching) if k else odds
         best, model, greatest = (
             rescored(problem, best),
             problem.model(plan.correlation),
             problem.scorer.greatest_log_ratio,
         )
-        growth = grow(
-            model, best_patch(best.matching, problem, model, plan.budget), plan.budget, problem.workers
-        )
-        regrown = polished(problem, plan, growth.decoded(), rng)
-        before, best = best, fused(problem, best, regrown, rng)
-        if (
-            best.score - before.score <= _WORTH_REGROWING * (greatest - best.score)
-            or best.score >= _NEARLY_ALL * greatest
-        ):
+        growth = grow(model, best_patch(problem, best.matching, shares[0]), plan.budget, problem.workers)
+        matching = growth.decoded()
+        regrown = polished(problem, plan, matching, rng, odds=odds, among=matching.of_a != best.matching.of_a)
+        before, best = best, fused(problem, best, regrown, rng, odds)
+        if best.score - before.score <= _WORTH_REGROWING * (greatest - best.score):
+            del shares[0]
+        if not shares or best.score >= _NEARLY_ALL * greatest:
             break
     return best
 
@@ -124,9 +139,17 @@ def rescored(problem: Problem, attempt: Attempt) -> Attempt:
 
 
 def polished(
-    problem: Problem, plan: Plan, matching: Matching, rng: np.random.Generator, steps: int = _POLISHING_STEPS
+    problem: Problem,
+    plan: Plan,
+    matching: Matching,
+    rng: np.random.Generator,
+    steps: int = _POLISHING_STEPS,
+    odds: Odds = None,
+    among: Flags | None = None,
 ) -> Attempt:
-    chain = Chain(problem.scorer, problem.structures, matching, problem.known, rng)
+    """The map after a few steps of the chain, `among` those vertices that have not had them already."""
+    chain = Chain(problem.scorer, problem.structures, matching, problem.known, rng, odds=odds)
+    chain.focus(np.ones(problem.a.n, bool) if among is None else among)
     for _ in range(steps):
         chain.step(problem.workers)
     return Attempt(plan, chain.matching, problem.scorer.log_ratio(chain.matching))

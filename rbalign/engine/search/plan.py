@@ -1,6 +1,6 @@
 """An attempt before it is made, and after."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,6 +16,10 @@ from ..structure.symmetry import Copy
 #: From the problem, the attempt's model and its budget to first pairs; None if it has none to give.
 Start = Callable[[Problem, PairModel, int], FirstPairs | Copy | None]
 
+LARGE_PATCH = (0.6,)
+#: A large patch can span two symmetric answers, or two shifted copies of a lattice. A small one cannot.
+EVER_SMALLER_PATCHES = (0.6, 0.25, 0.1)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,6 +32,10 @@ class Plan:
     patience: int = 0  # sweeps before a match that has not spread may be given up
     tempering: Tempering = PLAIN
     trusts_marks: bool = True  # takes them to agree at first; otherwise it learns them once a match spreads
+    patches: Sequence[float] = (
+        LARGE_PATCH  # the shares of its map to regrow from, each until that gains nothing
+    )
+    pace: Sequence[float] = ()  # of an attempt that it is to equal
     own_rng: np.random.Generator | None = None  # makes it independent of the others, and refined
     source: "Attempt | None" = None  # the attempt that it is to confirm
 
@@ -41,7 +49,11 @@ class Attempt:
     score: float  # its log likelihood ratio, by which attempts are ranked
     # What its growth believes. A refined attempt has no beliefs, since there they cannot be trusted.
     beliefs: Chances = field(default_factory=Chances)
-    mass: float = 0.0  # the number of pairs that it expects to be right
+    masses: Sequence[float] = (0.0,)  # the pairs that its growth expected to be right, sweep by sweep
+
+    @property
+    def mass(self) -> float:
+        return self.masses[-1]
 
     @property
     def is_refined(self) -> bool:

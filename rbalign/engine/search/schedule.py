@@ -13,7 +13,7 @@ from ..propagation.dense import is_affordable
 from ..propagation.tempering import ANNEALED, BOLD
 from .attempt import MOST_REGROWTHS
 from .effort import spare_growths, stages
-from .plan import Attempt, Plan, ranked
+from .plan import EVER_SMALLER_PATCHES, Attempt, Plan, ranked
 from .starts import dense_limit, exact_copy, given_pairs, guess, rare_cycles
 from .verdict import has_spread, needs_confirming
 
@@ -22,6 +22,7 @@ Rounds = Iterator[list[Plan]]
 _BOLD_CORRELATION = 0.58  # the threshold of the theory, the square root of Otter's constant
 _BOLD_PATIENCE = 30  # sweeps: near the threshold a match can take that long to show
 _HEAVY_TAIL = 2  # the dispersion of degrees above which they start a match more surely than cycles do
+_EVEN_DEGREES = 0.6  # and below which a graph may be a lattice, whose shifted copies lock in
 _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to carry a false one
 _GUESSING_ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4  # the depth and width of the beam, and the plans of one round
 _MUCH_SPARSER = 0.75  # a graph with this share of the other's degree may be a pure sample of its edges
@@ -64,6 +65,8 @@ def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> R
     spare = spare_growths(problem, plans[1].budget) // (2 * (1 + MOST_REGROWTHS))
     # Guesses from one set of beliefs would not be independent, so spare effort buys more attempts.
     for k, plan in enumerate([plans[0], *plans, *[plans[1]] * spare]):
+        if k or dispersion(problem.a, problem.b) < _EVEN_DEGREES:
+            plan = replace(plan, patches=EVER_SMALLER_PATCHES)
         by_degrees = replace(plan, name="annealed degrees", tempering=ANNEALED)
         if k % 2:
             by_degrees = replace(plan, name="dense limit", start=dense_limit)

@@ -17,7 +17,6 @@ from ..propagation.grow import FirstPairs
 from ..structure.patches import components
 from ..structure.symmetry import Coloured, Copy, isomorphism
 
-_PATCH_SHARE = 0.6  # of the vertices are taken as well conserved
 _WALKS_A_MESSAGE = 10  # cost about as much
 
 
@@ -86,8 +85,8 @@ def given_pairs(us: Integers, vs: Integers, problem: Problem, model: PairModel, 
     return FirstPairs(problem.known, us, vs, trusted=True)
 
 
-def best_patch(matching: Matching, problem: Problem, model: PairModel, budget: int) -> FirstPairs:
-    """The largest connected patch of the pairs of `matching` whose surroundings are best conserved."""
+def best_patch(problem: Problem, matching: Matching, share: float) -> FirstPairs:
+    """The largest connected patch among the `share` of the pairs whose surroundings are best conserved."""
     a, b = problem.a, problem.b
     flags = conserved(a, b, matching.of_a)
     own = np.add.reduceat(flags, a.start[:-1], dtype=float)
@@ -95,7 +94,7 @@ def best_patch(matching: Matching, problem: Problem, model: PairModel, budget: i
     adjacency = a.adjacency
     around = [count + adjacency @ count / a.degree for count in (own, possible)]
     quality = (own > 0) * around[0] / (around[1] + 2)
-    good = (quality >= np.quantile(quality, 1 - _PATCH_SHARE * min(1, b.n / a.n))) & (own > 0)
+    good = (quality >= np.quantile(quality, 1 - share)) & (own > 0)
     inside = flags & good[a.head] & good[a.tail]
     patch = components(a.n, a.tail[inside], a.head[inside])
     us = np.flatnonzero(good & (patch == np.bincount(patch, good).argmax()))

@@ -5,11 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...result import CONFIDENT
-from ..model.degrees import dispersion
 from ..problem import Problem
 from ..propagation.grow import SPREAD
 from ..propagation.tempering import BOLD
-from ..structure.typical import SMALL
 from .chances import PairChances
 from .plan import Attempt, ranked
 from .starts import exact_copy
@@ -18,9 +16,6 @@ _SAFELY_SPREAD = 1.2 * SPREAD  # a false match can reach SPREAD itself
 _AMPLE = 0.7  # of the vertices; a match that covers less leaves room for false patches
 _TWICE_SHARE, _TWICE_PAIRS = 0.06, 20  # confident pairs; two false matches share fewer than their sum
 _AGREED = 0.5  # the best two attempts agree on so much that no more are needed
-# A lattice, which has even degrees, nearly maps onto itself in many ways, and so does a small graph. Two
-# attempts may well hit on the same way, so there are this many.
-_EVEN_DEGREES, _ATTEMPTS_IF_SYMMETRIC = 0.6, 6
 
 
 class Verdict(NamedTuple):
@@ -48,14 +43,7 @@ def judge(problem: Problem, attempts: list[Attempt]) -> Verdict:
         PairChances.of_maps(problem.cells, [np.where(problem.lone_seeds, -1, each.matching.of_a)])
         for each in best[:2]
     )
-    agreement = first.overlap(second)
-    fewest = (
-        _ATTEMPTS_IF_SYMMETRIC
-        if dispersion(problem.a, problem.b) < _EVEN_DEGREES or problem.size < SMALL
-        else 2
-    )
-    enough = agreement > _AGREED and len(attempts) >= fewest
-    return Verdict(best, "the best two attempts agree" if enough else "")
+    return Verdict(best, "the best two attempts agree" if first.overlap(second) > _AGREED else "")
 
 
 def has_spread(problem: Problem, attempt: Attempt) -> bool:
