@@ -134,7 +134,9 @@ class Problem:
         """The one model by which all attempts are ranked."""
         return self.model()
 
-    def model(self, correlation: float = MOST_CORRELATION, degree_power: float = 1.0) -> PairModel:
+    def model(
+        self, correlation: float = MOST_CORRELATION, degree_power: float = 1.0, enrichment: float = 1.0
+    ) -> PairModel:
         """The model with this correlation, unless the user gave one."""
         assumed = min(self.correlation or correlation, MOST_CORRELATION)
         return PairModel(
@@ -147,10 +149,11 @@ class Problem:
             self.tables,
             self.learns,
             (self.origin or self)._degree_tables,
+            enrichment,
         )
 
     @cached_property
-    def _degree_tables(self) -> dict[tuple[float, float], DegreeTables]:
+    def _degree_tables(self) -> dict[tuple[float, ...], DegreeTables]:
         return {}
 
     @cached_property

@@ -24,6 +24,7 @@ from .rivals import Contest, contest
 _log = logging.getLogger("rbalign")
 
 UNRELATED = 0.01  # the most chance that a pair has where no correspondence was found
+_WIDESPREAD, _MIXED = 0.4, 0.4  # of the vertices; and of such a rival's share
 _NO_PARTNER = 0.05  # a vertex with less chance of having a partner is left unmatched
 _AMONG_MANY = 1 / 4  # the belief in the answers that were found, where more may fit as well
 _WORTH_CHALLENGING = 0.08  # of the vertices undisputed; on fewer no lead could outweigh the search's noise
@@ -81,11 +82,8 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
     problem.progress.begin("weighing the alternatives")
     own, decoy = fit(problem, best.matching), fit(problem, rivalry.decoy)
     lead = relatedness(problem, own, np.where(disputed(rivalry.found, leading), own, decoy))
-    found = None
-    if lead < RELATED and rigid_fit(problem, best.matching, np.ones(problem.a.n, "f")).mean() > RIGID:
-        found = consensus(problem, best, [each.matching for each in close])
-        rigid = rigid_fit(problem, found.matching, found.chance)
-        lead = max(lead, relatedness(problem, rigid, np.full(problem.a.n, RIGID)))
+    if is_lattice := lead < RELATED:
+        lead = max(lead, relatedness(problem, rigid_fit(problem, best.matching), np.full(problem.a.n, RIGID)))
     _log.info("%d rivals, and a lead of %.1f standard errors over the decoy", len(rivalry.answers) - 1, lead)
     if lead < RELATED:
         us, vs = best.matching.pairs()
@@ -94,8 +92,8 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
         return Conclusion([Answer(best.matching, chance)], chances, lead, is_too_small(problem, decoy))
 
     # Step 4: weigh each pair against its local alternatives, and share its chance with the rivals.
-    among_many = _AMONG_MANY if found else 1  # no decoy dropped, so far more maps fit than were found
-    found = found or consensus(problem, best, [each.matching for each in close])
+    among_many = _AMONG_MANY if is_lattice else 1  # no decoy dropped, so far more maps fit than were found
+    found = consensus(problem, best, [each.matching for each in close])
     partnered, firm = trust(problem, found, decoy)
     kept = ((partnered > _NO_PARTNER) & (found.matching.of_a >= 0)) | (problem.known.of_a >= 0)
     found = found._replace(matching=found.matching.keeping(np.flatnonzero(kept)))
@@ -114,6 +112,9 @@ def _shared(
         else:  # an image under an exact symmetry, which the chances have shared already
             shares[0] += share
     held = np.array(shares) @ ~np.array(differs)
+    # A rival to much of the map may be a mixture, so where it agrees there may be another that does not.
+    widespread = np.array(shares) @ (np.mean(differs, axis=1) > _WIDESPREAD)
+    held[~np.any(differs, axis=0)] -= _MIXED * widespread
     if not rivalry.has_dropped:
         held[np.any(differs, axis=0)] *= _AMONG_MANY
     answers = [Answer(best, chance * held)]

@@ -51,10 +51,10 @@ def trust(problem: Problem, found: Consensus, decoy: Doubles) -> Trust:
     partnered = (1 + np.tanh(standing / _WIDTH / 2)) / 2
 
     # Real noise comes in lumps, so a margin of a few edges means little where many are lost. And an attempt
-    # that differs has merely slipped, unless the attempts differ all around.
+    # that differs has merely slipped, unless the margin is small or they differ all around.
     margin = np.maximum(found.margin, 0) * (1 + problem.tables.an_edge)
     doubt = (1 + lost) * (noise + _LEAST_NOISE) / (1 + margin) ** 2
-    return Trust(partnered, (1 - disputed * dispute) / (1 + doubt))
+    return Trust(partnered, (1 - disputed * np.maximum(dispute, 1 / (1 + margin) / 2)) / (1 + doubt))
 
 
 def _lost_edges(problem: Problem, matching: Matching) -> tuple[Doubles, Doubles]:

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Doubles, Flags, Singles
+from ..arrays import Doubles, Flags
 from ..matching import Matching, conserved
 from ..problem import Problem
+from ..refinement.chain import Chain
 from ..structure.patches import patch_sizes, two_core
 from ..structure.typical import SMALL
 from .fit import fit, standard_score
@@ -12,7 +13,8 @@ from .fit import fit, standard_score
 RELATED = 2.5  # standard errors
 _SEARCH_NOISE = 0.03  # in fit: on unrelated graphs the best of several searches leads the next by less
 #: No decoy counts for more than this against a rigid map. Unrelated meshes, the next best, reach 0.65.
-RIGID = 0.75
+RIGID = 0.72
+_HELD = 2  # edges that any swap would lose
 
 
 def relatedness(problem: Problem, own: Doubles, yardstick: Doubles) -> float:
@@ -26,17 +28,20 @@ def disputed(answers: list[Matching], attempts: list[Matching]) -> Flags:
     return np.asarray(~np.all(follows, axis=0))
 
 
-def rigid_fit(problem: Problem, matching: Matching, chance: Singles) -> Doubles:
+def rigid_fit(problem: Problem, matching: Matching) -> Doubles:
     """The fit of the pairs that their neighbours hold in place, in the largest patch of conserved cycles.
 
     A lattice nearly maps onto itself in so many ways that no decoy drops. Unlike a heap of blocks, though, it
     is placed whole once a few vertices are.
     """
-    a = problem.a
+    a, own = problem.a, fit(problem, matching)
+    if own.mean() < RIGID:
+        return 0 * own
     kept = conserved(a, problem.b, matching.of_a)
     core = two_core(a, kept)
     sizes = patch_sizes(a, kept & core[a.tail] & core[a.head])
-    return np.asarray(fit(problem, matching) * chance * (core & (sizes == sizes.max())))
+    margins = Chain(problem.scorer, problem.structures, matching, problem.known, problem.rng).margins()
+    return np.asarray(own * (core & (sizes == sizes.max()) & (margins >= _HELD)))
 
 
 def is_too_small(problem: Problem, decoy: Doubles) -> bool:

@@ -22,7 +22,11 @@ from .relatedness import RELATED, relatedness
 
 _MOST_RIVALS = 3  # more answers than so many pin nothing down
 _PROMISING = 0.8  # of the best fit: a rival falls this short while the pairs that it shares are forbidden
-_LEAST_PART, _LEAST_VERTICES = 0.1, 12  # a smaller rival is a local doubt, which the chain weighs
+# Where the decoy misses less than so many times what the best does, searches often end in a mixture of two
+# answers, which falls shorter still.
+_MARGINAL, _PROMISING_IF_MARGINAL = 2.5, 0.7
+_LEAST_PART, _LEAST_VERTICES = 0.1, 12  # of a rival
+_MOSTLY = 0.6
 OTHER_ANSWER = 0.8  # of the vertices have another partner
 _SEARCH_NOISE = 0.03  # of the missing evidence: so much depends on the luck of the search
 # A rival weighs as much as the best until its gap nears this many standard errors. A smaller gap tells
@@ -53,10 +57,10 @@ def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled
         problem.progress.begin("seeking a rival")
         decoy = challenger(problem, best, [answer.matching for answer in answers])
         rival = _freed(problem, best, decoy) if len(answers) <= (_MOST_RIVALS if is_settled else 1) else None
-        if not rival or not all(_is_sizeable(problem, _moved(rival, answer)) for answer in answers):
+        if not rival or not all(_is_another(problem, rival, answer) for answer in answers):
             break
         answers.append(rescored(problem, rival))
-        if len(answers) == 2 and _shares(problem, answers)[1] > _NEGLIGIBLE / 10:  # the first may mix the two
+        if len(answers) == 2:  # the first may mix the two
             answers[0] = rescored(problem, _freed(problem, best, best) or best)
         best = max(answers, key=lambda answer: answer.score)
         lead = relatedness(problem, fit(problem, best.matching), fit(problem, decoy.matching))
@@ -78,7 +82,9 @@ def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled
 def _freed(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
     """What the decoy becomes with nothing forbidden, if all of it or a sizeable patch is promising."""
     a, known = problem.a, problem.known
-    if decoy.score >= _PROMISING * best.score:
+    greatest = problem.scorer.greatest_log_ratio
+    is_marginal = best.is_refined and greatest - decoy.score < _MARGINAL * (greatest - best.score)
+    if decoy.score >= (_PROMISING_IF_MARGINAL if is_marginal else _PROMISING) * best.score:
         return refined(
             problem,
             replace(best.plan, patches=EVER_SMALLER_PATCHES),
@@ -102,6 +108,12 @@ def _freed(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
 
 def _moved(one: Attempt, other: Attempt) -> Flags:
     return np.asarray(one.matching.of_a != other.matching.of_a)
+
+
+def _is_another(problem: Problem, one: Attempt, other: Attempt) -> bool:
+    """Whether whole regions have other partners. Scattered changes are local doubts, which the chain weighs."""
+    (region,) = around(problem, _moved(one, other))
+    return _is_sizeable(problem, region > _MOSTLY)
 
 
 def _is_sizeable(problem: Problem, part: Flags) -> bool:

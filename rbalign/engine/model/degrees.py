@@ -24,10 +24,16 @@ class DegreeTables(NamedTuple):
     cavity: Singles  # L_1 of two vertices that each lack one neighbour: the default message
     flat_log_z: Doubles  # log Z of a block of equal weights
     flat_cavity: Doubles  # Z without one row and column over Z, of that block
+    filled: float = 1.0  # the share of B that needs a partner; only so far are its columns scaled to mean 1
 
 
-def degree_tables(a: SortedGraph, b: SortedGraph, correlation: float, power: float = 1.0) -> DegreeTables:
-    """The tables for these degree laws. A `power` below 1 softens what degrees tell."""
+def degree_tables(
+    a: SortedGraph, b: SortedGraph, correlation: float, power: float = 1.0, enrichment: float = 1.0
+) -> DegreeTables:
+    """The tables for these degree laws. A `power` below 1 softens what degrees tell.
+
+    An `enrichment` above 1 takes A to match a core of B, whose degrees are so much higher than the rest's.
+    """
     rows, columns = a.kind_degree[:, None], b.kind_degree[None, :]
     count_a, count_b = np.diff(a.kind_start), np.diff(b.kind_start)
     # Where degrees vary more than Poisson's, a pair's own degrees tell its mean. Where they vary less, more
@@ -35,9 +41,11 @@ def degree_tables(a: SortedGraph, b: SortedGraph, correlation: float, power: flo
     variation = max(dispersion(a, b), 1e-9)
     spread = 1 - 1 / max(variation, 1)
     power *= np.clip((1 - (1 - correlation) / variation) / correlation, 0, 1)
-    means = len(a.head) / a.n, len(b.head) / b.n
+    means = len(a.head) / a.n, enrichment * len(b.head) / b.n
     mean_a, mean_b = (mean * (1 - spread + spread * (rows + columns) / sum(means)) for mean in means)
     common = correlation * np.minimum(mean_a, mean_b)
+
+    filled = a.n / b.n if enrichment > 1 else 1.0
 
     def affinity(missing: int, mass_a: Integers, mass_b: Integers) -> Singles:
         c, d = rows - missing, columns - missing
@@ -45,7 +53,7 @@ def degree_tables(a: SortedGraph, b: SortedGraph, correlation: float, power: flo
             c * np.log(mean_a) + d * np.log(mean_b) - mean_a - mean_b - log_gamma(c + 1) - log_gamma(d + 1)
         )
         log_ratio = log_depth_one_ratio(c, d, mean_a, mean_b, common)
-        return balance(power * (log_ratio + log_prior / 2), mass_a, mass_b)
+        return balance(power * (log_ratio + log_prior / 2), mass_a, mass_b, filled)
 
     weight = common / ((mean_a - common) * (mean_b - common))
     return DegreeTables(
@@ -53,6 +61,7 @@ def degree_tables(a: SortedGraph, b: SortedGraph, correlation: float, power: flo
         affinity(0, count_a, count_b),
         affinity(1, count_a * a.kind_degree, count_b * b.kind_degree),
         *bethe_of_equal_weights(rows, columns, weight),
+        filled,
     )
 
 
@@ -110,14 +119,16 @@ def _sum_matchings(c: Integers, d: Integers, weight: Doubles, inverse: Doubles, 
             log_z[i, j] = shift + np.log(z)
 
 
-def balance(log_affinity: Doubles, mass_a: Integers | Doubles, mass_b: Integers | Doubles) -> Singles:
+def balance(
+    log_affinity: Doubles, mass_a: Integers | Doubles, mass_b: Integers | Doubles, filled: float = 1.0
+) -> Singles:
     """Scale a table so that each row and column has mean 1, as E_Q[L] = 1 demands."""
     table = np.exp(np.maximum(log_affinity, -25))
     share_a, share_b = mass_a / mass_a.sum(), mass_b / mass_b.sum()
     by_column = np.ones(len(mass_b))
     for _ in range(_BALANCING_ROUNDS):
         by_row = 1 / np.einsum("ij,j", table, by_column * share_b)
-        by_column = 1 / np.einsum("ij,i", table, by_row * share_a)
+        by_column = 1 / (1 - filled + filled * np.einsum("ij,i", table, by_row * share_a))
     return np.asarray(np.maximum(table * by_row[:, None] * by_column, 1e-12), np.float32)
 
 

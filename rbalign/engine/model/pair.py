@@ -39,9 +39,11 @@ class PairModel:
     marks: Marks = field(default_factory=Marks)
     tables: MarkTables = field(default_factory=MarkTables)
     learns: bool = True
-    store: dict[tuple[float, float], DegreeTables] = field(
+    store: dict[tuple[float, ...], DegreeTables] = field(
         default_factory=dict
     )  # shared by models of these graphs
+
+    enrichment: float = 1.0
 
     @property
     def factors(self) -> Factors:
@@ -50,7 +52,7 @@ class PairModel:
     @property
     def degrees(self) -> DegreeTables:
         """For the sweep: the weights of (7), and the ratio of two vertices from their degrees alone."""
-        if (key := (self.correlation, self.degree_power)) not in self.store:
+        if (key := (self.correlation, self.degree_power, self.enrichment)) not in self.store:
             self.store[key] = degree_tables(self.a, self.b, *key)
         return self.store[key]
 

@@ -14,6 +14,8 @@ from ..memory import require_room_for_budget
 from ..model.pair import PairModel
 
 _MOST_ROUNDS = 40  # a match that has not come by then does not come
+# A search for a rival is expected to fail, so on large graphs it gets only the rounds that success takes.
+_CHALLENGING_WORK, _FEWEST_ROUNDS = 10**9, 8
 _DAMPING = 0.8  # nothing here stops a pair from hearing its own echo
 _ROWS_AT_ONCE = 256
 _LEAST_DEGREE = 12  # below it, the first order of log Z is too rough
@@ -25,11 +27,10 @@ _CONVERGED = 0.9  # the overlap of two rounds' beliefs
 
 def is_affordable(a: SortedGraph, b: SortedGraph, budget: int) -> bool:
     """Whether degrees are large enough for the limit, and a round costs no more than a sweep would."""
-    work = _product_cost(a) * b.n + _product_cost(b) * a.n
     return (
         len(a.head) >= _LEAST_DEGREE * a.n
         and len(b.head) >= _LEAST_DEGREE * b.n
-        and work <= _PRODUCTS_A_MESSAGE * budget
+        and _round_cost(a, b) <= _PRODUCTS_A_MESSAGE * budget
         and a.n * b.n <= _BELIEFS_A_MESSAGE * budget
     )
 
@@ -46,12 +47,17 @@ def dense_pairs(model: PairModel, known: Matching, workers: Workers) -> tuple[In
     prior[seeds, known.of_a[seeds]] += 50  # past any other term
     gain = np.float32(_DAMPING * model.slope())
     beliefs = _normalised(prior.copy())
-    for _ in range(_MOST_ROUNDS):
+    affordable = max(_CHALLENGING_WORK // _round_cost(a, b), _FEWEST_ROUNDS)
+    for _ in range(_MOST_ROUNDS if model.learns else min(affordable, _MOST_ROUNDS)):
         evidence = _centred_product(a, _centred_product(b, beliefs.T, workers).T, workers)
         previous, beliefs = beliefs, _normalised(prior + gain * evidence)
         if (beliefs * previous).sum() > _CONVERGED * min(a.n, b.n):
             break
     return np.arange(a.n), beliefs.argmax(axis=1), beliefs.max(axis=1)
+
+
+def _round_cost(a: SortedGraph, b: SortedGraph) -> int:
+    return _product_cost(a) * b.n + _product_cost(b) * a.n
 
 
 def _product_cost(graph: SortedGraph) -> int:

@@ -51,9 +51,11 @@ def normalise(
         a.head
     )
 
+    slack = len(a.head) * (1 / tables.filled - 1)
+
     def scale_columns(*edges: int) -> None:
         begin, end = np.searchsorted(b.start, edges)
-        _scale_columns(b, messages, default, len(a.head), settled.of_b, begin, end, sums)
+        _scale_columns(b, messages, default + slack, len(a.head) + int(slack), settled.of_b, begin, end, sums)
 
     workers.over_parts(scale_columns, len(b.head))
     return messages

@@ -69,7 +69,7 @@ def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
         seen = replace(problem, a=a, b=b, known=known, marks=marks, origin=None)
     if plan.trusts_marks and seen.learns:
         seen = seen.learnt_from(plan.source.matching if plan.source else Matching.empty(seen.a, seen.b))
-    model = seen.model(plan.correlation, plan.tempering.of_degrees)
+    model = seen.model(plan.correlation, plan.tempering.of_degrees, plan.enrichment)
 
     first = plan.start(seen, model, plan.budget)
     if first is None:
@@ -88,7 +88,7 @@ def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
         problem.progress.advance,
         plan.pace,
     )
-    matching = growth.decoded(fills=bool(plan.pace))
+    matching = growth.decoded(fills=bool(plan.pace) or growth.masses[-1] < 1)
     if thinned:
         us, vs = matching.pairs()
         return Attempt(plan, problem.known.plus(in_a[us], in_b[vs]), 0, masses=growth.masses)
@@ -119,7 +119,7 @@ def refined(problem: Problem, plan: Plan, matching: Matching, rng: np.random.Gen
         odds = problem.scorer.edges(problem.structures, best.matching) if k else odds
         best, model, greatest = (
             rescored(problem, best),
-            problem.model(plan.correlation),
+            problem.model(plan.correlation, 1, plan.enrichment),
             problem.scorer.greatest_log_ratio,
         )
         growth = grow(model, best_patch(problem, best.matching, shares[0]), plan.budget, problem.workers)

@@ -31,6 +31,7 @@ class Plan:
     correlation: float = MOST_CORRELATION  # assumed at first, unless the user gave one
     patience: int = 0  # sweeps before a match that has not spread may be given up
     tempering: Tempering = PLAIN
+    enrichment: float = 1.0  # how much higher B's degrees are taken to be in the part that A matches
     trusts_marks: bool = True  # takes them to agree at first; otherwise it learns them once a match spreads
     patches: Sequence[float] = (
         LARGE_PATCH  # the shares of its map to regrow from, each until that gains nothing

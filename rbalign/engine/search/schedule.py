@@ -23,6 +23,7 @@ _BOLD_CORRELATION = 0.58  # the threshold of the theory, the square root of Otte
 _BOLD_PATIENCE = 30  # sweeps: near the threshold a match can take that long to show
 _HEAVY_TAIL = 2  # the dispersion of degrees above which they start a match more surely than cycles do
 _EVEN_DEGREES = 0.6  # and below which a graph may be a lattice, whose shifted copies lock in
+_MUCH_LARGER, _MOST_ENRICHMENT = 2, 2
 _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to carry a false one
 _GUESSING_ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4  # the depth and width of the beam, and the plans of one round
 _MUCH_SPARSER = 0.75  # a graph with this share of the other's degree may be a pure sample of its edges
@@ -67,6 +68,10 @@ def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> R
     for k, plan in enumerate([plans[0], *plans, *[plans[1]] * spare]):
         if k or dispersion(problem.a, problem.b) < _EVEN_DEGREES:
             plan = replace(plan, patches=EVER_SMALLER_PATCHES)
+        if k > 1 and problem.b.n > _MUCH_LARGER * problem.a.n and problem.correlation is None:
+            # A small graph is often the core of the large one, with all of its edges.
+            enrichment = min(problem.b.n / problem.a.n, _MOST_ENRICHMENT)
+            plan = replace(plan, correlation=MOST_CORRELATION, enrichment=enrichment)
         by_degrees = replace(plan, name="annealed degrees", tempering=ANNEALED)
         if k % 2:
             by_degrees = replace(plan, name="dense limit", start=dense_limit)

@@ -15,11 +15,12 @@ from .starts import exact_copy
 _SAFELY_SPREAD = 1.2 * SPREAD  # a false match can reach SPREAD itself
 _AMPLE = 0.7  # of the vertices; a match that covers less leaves room for false patches
 _TWICE_SHARE, _TWICE_PAIRS = 0.06, 20  # confident pairs; two false matches share fewer than their sum
+_LEADING = 3  # attempts, among which two must agree
 _AGREED = 0.5  # the best two attempts agree on so much that no more are needed
 
 
 class Verdict(NamedTuple):
-    """The attempts that count, likeliest first, and why they are enough, if they are."""
+    """The attempts that count, the likeliest first and then its witness, and why they are enough, if they are."""
 
     ranked: list[Attempt]
     reason: str = ""
@@ -39,11 +40,14 @@ def judge(problem: Problem, attempts: list[Attempt]) -> Verdict:
             return Verdict(spread, "a match has spread")
         return Verdict(best, "one match was found twice" if _found_twice(problem, best[:2]) else "")
     best = ranked(attempts)
-    first, second = (
+    first, *others = (
         PairChances.of_maps(problem.cells, [np.where(problem.lone_seeds, -1, each.matching.of_a)])
-        for each in best[:2]
+        for each in best[:_LEADING]
     )
-    return Verdict(best, "the best two attempts agree" if first.overlap(second) > _AGREED else "")
+    # The runner-up may be a rival, so the attempt that bears the best out goes before it.
+    agreements = [first.overlap(other) for other in others]
+    best.insert(1, best.pop(1 + int(np.argmax(agreements))))
+    return Verdict(best, "the best attempt was found twice" if max(agreements) > _AGREED else "")
 
 
 def has_spread(problem: Problem, attempt: Attempt) -> bool:
