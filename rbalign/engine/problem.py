@@ -116,6 +116,10 @@ class Problem:
         """The same graphs, with their marks worth this much."""
         return replace(self, tables=tables, origin=self.origin or self)
 
+    def with_rng(self, rng: np.random.Generator) -> "Problem":
+        """For work that runs beside other work, and so needs draws of its own."""
+        return replace(self, rng=rng, origin=self.origin or self)
+
     def learnt_from(self, matching: Matching) -> "Problem":
         """With the marks worth what this map shows."""
         return self.with_tables(mark_tables(self.a, self.b, self.marks, matching)) if self.marks else self
@@ -132,7 +136,7 @@ class Problem:
     @cached_property
     def scorer(self) -> PairModel:
         """The one model by which all attempts are ranked."""
-        return self.model()
+        return self.origin.scorer if self.origin and not self.marks and self.learns else self.model()
 
     def model(
         self, correlation: float = MOST_CORRELATION, degree_power: float = 1.0, enrichment: float = 1.0

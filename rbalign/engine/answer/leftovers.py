@@ -9,8 +9,8 @@ from ..model.factors import Factors
 from ..model.hints import hinted_pairs, vertex_colours
 
 _WORST_GUESS = 0.01  # the least chance of a pair that is made on so little
-_WEAK = 0.5
-_PAIRS_A_VERTEX = 30
+_WEAK = 1 / 2  # in confidence
+_PAIRS_A_VERTEX = 30  # bounds the pairs that are weighed
 
 
 def pair_by_marks(
@@ -18,7 +18,7 @@ def pair_by_marks(
 ) -> None:
     """Match the vertices that are left by their marks alone, likeliest first."""
     size = max(map(len, whole))
-    # So may those whose partner is a mere guess, if the marks speak against it.
+    # A weak pair yields too, if its marks speak against it.
     weak = np.flatnonzero((whole.of_a >= 0) & (confidence < _WEAK))
     weak = weak[factors.of_pairs(weak, whole.of_a[weak]) < 0]
     guesses = weak, whole.of_a[weak]
@@ -49,14 +49,15 @@ def pair_isolated(
     fewer, more = sorted(map(len, degrees))
     free = [rng.permutation(np.flatnonzero(partner < 0)) for partner in whole]
     chance = fewer / more / max(*map(len, free), 1)
-    if is_copy or (chance >= _WORST_GUESS and not marked.marks.are_on_vertices):
-        us, vs = (
-            each[np.lexsort((vertex_colours(marked.marks, side, len(degree))[each], degree[each]))][
-                : min(map(len, free))
-            ]
-            for side, (each, degree) in enumerate(zip(free, degrees, strict=True))
+    if is_copy or chance >= _WORST_GUESS:
+        colours = [vertex_colours(marked.marks, side, len(degrees[side])) for side in range(2)]
+        orders = map(
+            np.lexsort, ((colours[side][free[side]], degrees[side][free[side]]) for side in range(2))
         )
-        isolated = (degrees[0][us] == 0) | (degrees[1][vs] == 0)
+        us, vs = (each[order][: min(map(len, free))] for each, order in zip(free, orders, strict=True))
+        isolated = ((degrees[0][us] == 0) | (degrees[1][vs] == 0)) & (
+            is_copy | (colours[0][us] == colours[1][vs])
+        )
         whole.add(us[isolated], vs[isolated])
         # In a noisy pair, even the last two vertices need not be partners.
         confidence[us[isolated]] = chance if is_copy else min(chance, 1 / 2)

@@ -2,7 +2,9 @@
 
 import logging
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,10 +74,19 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
     # Step 2: seek rivals and a decoy, unless the attempts are each other's decoys already.
     leading = [each.matching for each in close[:2]]
     is_shared = best.is_refined and np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING
-    if verdict.is_settled or is_shared:
+    seed = problem.rng.integers(2**63)
+
+    def weigh(attempt: Attempt) -> Consensus:
+        return consensus(
+            problem.with_rng(np.random.default_rng(seed)), attempt, [each.matching for each in close]
+        )
+
+    rivalry, found, first = Contest([best], np.ones(1), [best.matching], leading[-1]), None, best
+    if verdict.is_settled and problem.workers.threads > 1:  # it seldom loses, so a spare thread starts step 4
+        jobs: list[Callable[[], Any]] = [partial(contest, problem, best, others, True), partial(weigh, best)]
+        rivalry, found = problem.workers.map(lambda job: job(), jobs)
+    elif verdict.is_settled or is_shared:
         rivalry = contest(problem, best, others, verdict.is_settled)
-    else:
-        rivalry = Contest([best], np.ones(1), [best.matching], leading[-1])
     best = rivalry.answers[0]
 
     # Step 3: measure the lead over the decoy.
@@ -93,7 +104,7 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
 
     # Step 4: weigh each pair against its local alternatives, and share its chance with the rivals.
     among_many = _AMONG_MANY if is_lattice else 1  # no decoy dropped, so far more maps fit than were found
-    found = consensus(problem, best, [each.matching for each in close])
+    found = found if found and best is first else weigh(best)
     partnered, firm = trust(problem, found, decoy)
     kept = ((partnered > _NO_PARTNER) & (found.matching.of_a >= 0)) | (problem.known.of_a >= 0)
     found = found._replace(matching=found.matching.keeping(np.flatnonzero(kept)))

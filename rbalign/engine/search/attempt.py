@@ -51,9 +51,11 @@ def challenger(problem: Problem, best: Attempt, forbidden: list[Matching]) -> At
     plan = replace(
         plan, name="another map", start=rare_degrees if isinstance(plan.start, partial) else plan.start
     )
-    attempt = _first_map(hampered, plan, thinned=False)
+    attempt = _first_map(hampered, plan, thinned=False) or _first_map(
+        hampered, replace(plan, start=rare_degrees, pace=()), thinned=False
+    )
     assert attempt
-    if plan.own_rng and attempt.score > _HOPELESS * best.score:
+    if best.is_refined and attempt.score > _HOPELESS * best.score:
         attempt = polished(hampered, plan, attempt.matching, problem.rng)
     _report(problem, plan, attempt, began)
     return attempt
@@ -74,6 +76,8 @@ def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
     first = plan.start(seen, model, plan.budget)
     if first is None:
         return None
+    if isinstance(first, Matching):
+        return Attempt(plan, first, seen.scorer.log_ratio(first))
     if isinstance(first, Copy):
         beliefs = Chances(*first.matching.pairs(), (1 / first.ties).astype(np.float32))
         return Attempt(plan, first.matching, problem.scorer.greatest_log_ratio, beliefs, [problem.size])
@@ -88,7 +92,7 @@ def _first_map(problem: Problem, plan: Plan, thinned: bool) -> Attempt | None:
         problem.progress.advance,
         plan.pace,
     )
-    matching = growth.decoded(fills=bool(plan.pace) or growth.masses[-1] < 1)
+    matching = growth.decoded(fills=not problem.learns or growth.masses[-1] < 1)
     if thinned:
         us, vs = matching.pairs()
         return Attempt(plan, problem.known.plus(in_a[us], in_b[vs]), 0, masses=growth.masses)

@@ -13,8 +13,8 @@ from ..propagation.grow import FirstPairs
 from ..propagation.tempering import PLAIN, Tempering
 from ..structure.symmetry import Copy
 
-#: From the problem, the attempt's model and its budget to first pairs; None if it has none to give.
-Start = Callable[[Problem, PairModel, int], FirstPairs | Copy | None]
+#: From the problem, the attempt's model and its budget to first pairs, or a whole map; None if it has neither.
+Start = Callable[[Problem, PairModel, int], FirstPairs | Copy | Matching | None]
 
 LARGE_PATCH = (0.6,)
 #: A large patch can span two symmetric answers, or two shifted copies of a lattice. A small one cannot.

@@ -14,7 +14,7 @@ from ..propagation.tempering import ANNEALED, BOLD
 from .attempt import MOST_REGROWTHS
 from .effort import spare_growths, stages
 from .plan import EVER_SMALLER_PATCHES, Attempt, Plan, ranked
-from .starts import dense_limit, exact_copy, given_pairs, guess, rare_cycles
+from .starts import dense_limit, exact_copy, exact_part, given_pairs, guess, rare_cycles
 from .verdict import has_spread, needs_confirming
 
 Rounds = Iterator[list[Plan]]
@@ -37,6 +37,7 @@ def schedule(problem: Problem, attempts: list[Attempt]) -> Rounds:
         return
     yield [Plan("exact copy", exact_copy)]
     plans = stages(problem)
+    yield [replace(plans[0], name="exact part", start=exact_part, tempering=ANNEALED)]
     yield from (
         _one_by_one(problem, plans, attempts) if problem.is_typical else _in_pairs(problem, plans, attempts)
     )

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Integers
 from ..matching import Matching, conserved
 from ..memory import likely_room
+from ..model.degrees import dispersion
 from ..model.hints import edge_colours, vertex_colours
 from ..model.pair import PairModel
 from ..problem import Problem
@@ -14,9 +15,14 @@ from ..propagation.candidates import PAIR_COST
 from ..propagation.dense import dense_pairs, is_affordable
 from ..propagation.first import first_room, likeliest
 from ..propagation.grow import FirstPairs
+from ..structure.cycles import closed_walks
 from ..structure.patches import components
+from ..structure.subgraph import induced_copy
 from ..structure.symmetry import Coloured, Copy, isomorphism
 
+_LARGEST_PART, _MOST_PAIRS = 300, 10_000_000  # on more, backtracking seldom ends
+_UNLIKE = -1  # the log ratio of two vertices whose marks differ is below this
+_NEARLY_REGULAR, _WALKS_AN_EDGE = 0.1, 8  # a dispersion of degrees; enough to see the cycles of length 6
 _WALKS_A_MESSAGE = 10  # cost about as much
 
 
@@ -27,6 +33,15 @@ def exact_copy(problem: Problem, model: PairModel, budget: int) -> Copy | None:
         return None
     seeds = np.where(known.of_a >= 0, known.of_a + 1, 0), np.where(known.of_b >= 0, np.arange(b.n) + 1, 0)
     plain = [Coloured(g.start, g.head, g.degree + a.n * seed) for g, seed in zip((a, b), seeds, strict=True)]
+    if dispersion(a, b) < _NEARLY_REGULAR:  # there is nothing to refine from, and guessing a pair is slow
+        cycles = [
+            closed_walks(graph, _WALKS_AN_EDGE * len(graph.head)).sum(axis=1).astype(np.int64)
+            for graph in (a, b)
+        ]
+        plain = [
+            each._replace(colour=each.colour + (a.n + 1) ** 2 * count)
+            for each, count in zip(plain, cycles, strict=True)
+        ]
     copy = isomorphism(plain[0], plain[1], problem.rng)
     if not copy or not marks or copy.ties.max() == 1:
         return copy
@@ -42,6 +57,23 @@ def exact_copy(problem: Problem, model: PairModel, budget: int) -> Copy | None:
     if not copy or (marks.likenesses and copy.ties[: a.n].max() > 1):
         return None
     return Copy(Matching(*(partner[: a.n] for partner in copy.matching)), copy.ties[: a.n])
+
+
+def exact_part(problem: Problem, model: PairModel, budget: int) -> Matching | None:
+    """The whole map at once, if a small graph is a piece cut out of a large one."""
+    a, b = problem.a, problem.b
+    if (
+        problem.known.size
+        or problem.marks.facets
+        or 2 * a.n > b.n
+        or a.n > _LARGEST_PART
+        or a.n * b.n > _MOST_PAIRS
+    ):
+        return None
+    allowed = a.degree[:, None] <= b.degree
+    if model.factors.weighs_vertices:
+        allowed[allowed] = model.factors.of_pairs(*np.nonzero(allowed)) > _UNLIKE
+    return induced_copy(a, b, allowed)
 
 
 def rare_degrees(problem: Problem, model: PairModel, budget: int) -> FirstPairs:

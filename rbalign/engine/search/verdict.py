@@ -10,7 +10,7 @@ from ..propagation.grow import SPREAD
 from ..propagation.tempering import BOLD
 from .chances import PairChances
 from .plan import Attempt, ranked
-from .starts import exact_copy
+from .starts import exact_copy, exact_part
 
 _SAFELY_SPREAD = 1.2 * SPREAD  # a false match can reach SPREAD itself
 _AMPLE = 0.7  # of the vertices; a match that covers less leaves room for false patches
@@ -32,8 +32,8 @@ class Verdict(NamedTuple):
 
 def judge(problem: Problem, attempts: list[Attempt]) -> Verdict:
     """Whether the search may stop."""
-    if not attempts or attempts[0].plan.start is exact_copy:
-        return Verdict(attempts, "the graphs are exact copies" if attempts else "")
+    if not attempts or attempts[0].plan.start in (exact_copy, exact_part):
+        return Verdict(attempts, "one graph is an exact copy of the other, or of a part" if attempts else "")
     if problem.is_typical:
         best = ranked(attempt for attempt in attempts if _counts(problem, attempt))
         if spread := [attempt for attempt in best if has_spread(problem, attempt)]:
