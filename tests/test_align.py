@@ -219,7 +219,7 @@ def test_bad_options_are_named(options, message):
 def test_too_little_memory_is_refused_with_the_figure(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=10**6))
     pair = correlated_pair(5000, rng=0)
-    with pytest.raises(LimitError, match=r"needs about \d MB of memory, but 1 MB is free"):
+    with pytest.raises(LimitError, match=r"needs about \d+ MB of memory, but 1 MB is free"):
         align(pair.A, pair.B)
 
 

@@ -42,7 +42,7 @@ def plans_of(monkeypatch, pair, **options):
 def test_a_given_correlation_is_the_only_one_that_any_stage_assumes(make, monkeypatch, small_budgets):
     assumed, tables, odds = [], pair.degree_tables, edges.log_odds
     monkeypatch.setattr(
-        pair, "degree_tables", lambda a, b, s, power: assumed.append(s) or tables(a, b, s, power)
+        pair, "degree_tables", lambda a, b, s, *rest: assumed.append(s) or tables(a, b, s, *rest)
     )
     monkeypatch.setattr(edges, "log_odds", lambda *given: assumed.append(given[-1]) or odds(*given))
     graphs = make(rng=0)
@@ -113,10 +113,10 @@ def test_progress_goes_on_while_a_stage_is_silent_and_can_stop_the_search(monkey
 
 def test_a_stage_that_does_not_fit_leaves_the_earlier_ones(monkeypatch, caplog):
     graphs = families.independent(500, 3, rng=0)
-    monkeypatch.setattr(memory, "available_memory", lambda: 20_000_000)
+    monkeypatch.setattr(memory, "available_memory", lambda: 25_000_000)
     with caplog.at_level(logging.INFO, "rbalign"):
         assert len(align(graphs.A, graphs.B)) > 0
-    assert "20 MB is free, so the attempts made so far stand" in caplog.text
+    assert "25 MB is free, so the attempts made so far stand" in caplog.text
     monkeypatch.setattr(memory, "available_memory", lambda: 2_000_000)
     with pytest.raises(LimitError):
         align(graphs.A, graphs.B)

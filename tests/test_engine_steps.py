@@ -108,7 +108,7 @@ def test_normalised_messages_have_mean_one_with_the_inactive_pairs_counted(worke
 def test_cells_are_the_classes_of_colour_refinement(seed):
     side = sorted_of(nx.gnm_random_graph(80, 60, seed))
     views = [repr(sorted_tree(unrolled(side, u, 9))) for u in range(side.n)]
-    cell = cells(side).tolist()
+    cell = cells(side, side.degree).tolist()
     assert len(set(zip(views, cell, strict=True))) == len(set(views)) == len(set(cell))
 
 
@@ -138,6 +138,7 @@ def test_only_the_models_graphs_look_random(graph, expected):
 
 
 def test_triangles_are_the_common_neighbours_of_each_edge():
-    shape = Structure.of(sorted_of(nx.powerlaw_cluster_graph(80, 4, 0.7, seed=0)))
+    graph = sorted_of(nx.powerlaw_cluster_graph(80, 4, 0.7, seed=0))
+    shape = Structure.of(graph, cells(graph, graph.degree))
     square = (shape.graph.adjacency @ shape.graph.adjacency).toarray()
     assert np.array_equal(shape.triangles, square[shape.graph.tail, shape.graph.head])

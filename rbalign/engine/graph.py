@@ -28,8 +28,8 @@ HUB = math.isqrt(largest_block(LEAST_BUDGET))
 class SortedGraph(NamedTuple):
     """A graph whose vertices fall in degree. Vertices of one degree form a *kind*.
 
-    The directed edges that leave ``u`` are ``start[u]`` to ``start[u + 1]``; edge ``e`` ends at ``head[e]``, and
-    has the mark ``mark[e]``, unless the graph is bare and that array is empty.
+    The directed edges that leave ``u`` are ``start[u]`` to ``start[u + 1]``. Edge ``e`` ends at ``head[e]``,
+    and has the mark ``mark[e]``, unless the graph is bare and that array is empty.
     """
 
     start: Integers
@@ -78,8 +78,8 @@ def sorted_graph(
 ) -> tuple[SortedGraph, Integers]:
     """The graph without its isolated vertices, and the original number of each vertex that is left.
 
-    Vertices of equal degree are shuffled, so every tie that is later broken by index is broken by `rng`. Any `marks` are in
-    the order of the entries of `adjacency`.
+    Vertices of equal degree are shuffled, so every tie that is later broken by index is broken by `rng`.
+    Any `marks` are in the order of the entries of `adjacency`.
     """
     old_start = adjacency.indptr.astype(np.int64)
     degree = np.diff(old_start)

@@ -22,7 +22,8 @@ from .structure.typical import looks_typical
 
 Effort = Literal["low", "default", "high"]
 
-_MOST_DENSITY = 0.95
+_MOST_DENSITY = 0.95  # keeps the fit of a complete graph, which has only its marks, from dividing by 0
+_TOWERING, _MOST_TOWERING = 3, 8  # times the next degree; vertices
 
 
 @dataclass
@@ -122,10 +123,20 @@ class Problem:
 
     def learnt_from(self, matching: Matching) -> "Problem":
         """With the marks worth what this map shows."""
-        return self.with_tables(mark_tables(self.a, self.b, self.marks, matching)) if self.marks else self
+        return (
+            self.with_tables(mark_tables(self.a, self.b, self.marks, matching))
+            if self.marks and self.learns
+            else self
+        )
 
     def forbidding(self, maps: list[Matching]) -> "Problem":
-        """With no seeds, and none of the pairs of these maps allowed."""
+        """With no seeds, and none of the pairs of these maps allowed.
+
+        A few hubs that tower over all other vertices are exempt: any map pairs them, related or not.
+        """
+        degree = self.a.degree
+        first = np.flatnonzero(np.r_[True, degree[:-1] > _TOWERING * degree[1:]][:_MOST_TOWERING])[-1]
+        maps = [each.keeping(first + np.flatnonzero(each.of_a[first:] >= 0)) for each in maps]
         tables = self.tables._replace(factors=reduce(Factors.forbidding, maps, self.tables.factors))
         return replace(self.with_tables(tables), known=Matching.empty(self.a, self.b), learns=False)
 

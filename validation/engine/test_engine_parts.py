@@ -1,4 +1,4 @@
-"""The engine's chain, decoding, confidence and verdict, each against an oracle or a property.
+"""The engine's chain, fusion and decoding, each against an oracle or a property.
 
 A fact that holds for all inputs is tried on cases from `check.rng`. One that a search only makes likely is
 tried on fixed inputs with a fixed generator, so that no --seed can fail it.
@@ -8,8 +8,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from rbalign import align
-from rbalign.engine.matching import Chances
+from rbalign.engine.matching import conserved
 from rbalign.engine.model.edges import burstiness, log_odds
 from rbalign.engine.propagation.candidates import activate, listed
 from rbalign.engine.propagation.decode import decode
@@ -18,15 +17,10 @@ from rbalign.engine.refinement.fusion import fuse
 from rbalign.engine.refinement.pieces import move_pieces
 from rbalign.engine.refinement.swaps import swap, views
 from rbalign.engine.search.chances import PairChances
-from rbalign.engine.search.confidence import conclude
-from rbalign.engine.search.effort import stages
-from rbalign.engine.search.plan import Attempt
-from rbalign.engine.search.verdict import Verdict, agreed_core, is_related, judge
 from rbalign.engine.structure.closeness import EDGE, GRADES
-from rbalign.experiments.families import grid, independent
+from rbalign.engine.structure.triangles import triangles
 from rbalign.harness import claim
 from rbalign.native.kernels import tight_kernel
-from rbalign.result import CONFIDENT
 
 from ..oracles.engine import conserved_at, is_one_to_one, log_likelihood, log_odds_ratio, shared_frequencies
 from .pairs import bibliographies, posed, rotated, thinned
@@ -41,22 +35,11 @@ def edges_kept(problem, matching):
     return sum(conserved_at(problem.a, problem.b, matching.of_a)) // 2
 
 
-def attempt(problem, matching, *beliefs):
-    return Attempt(stages(problem)[0], matching, problem.scorer.log_ratio(matching), *beliefs)
-
-
 def decoded(problem, start, chances):
     """Decode a table of the chance of every pair."""
     a, b = problem.a, problem.b
     active = activate(a, b, [listed(a, *np.nonzero(chances))], 0, problem.workers)
     return decode(a, b, start, active, chances[active.owner, active.partner].astype(np.float32))
-
-
-def clustered_copies(rng):
-    """Copies of a graph that has no symmetry and is unlike the paper's, their map, and a wrong map."""
-    graph = nx.powerlaw_cluster_graph(160, 4, 0.7, seed=0)
-    problem, truth = posed(graph, graph, rng)
-    return problem, truth, rotated(truth, rng.permutation(problem.a.n))
 
 
 @tight_kernel
@@ -147,7 +130,10 @@ def test_lost_cliques_are_bursts(check, fixed_rng):
     first, second = bibliographies(2000, 1500)
     for lost, other, expected in (("cliques", second, 1), ("edges", thinned(first, 0.75, fixed_rng), 0)):
         problem, truth = posed(first, other, check.rng)
-        check.equal(f"lost {lost}", burstiness(problem.a, problem.b, truth.of_a), expected, abs=0.2)
+        whole = triangles(problem.a, conserved(problem.a, problem.b, truth.of_a)).sum()
+        check.equal(
+            f"lost {lost}", burstiness(problem.structures[0], problem.b, truth.of_a, whole), expected, abs=0.2
+        )
 
 
 @claim("Engine", role="code")
@@ -178,98 +164,6 @@ def test_chances_are_shared_frequencies(check):
     problem, truth = posed(nx.full_rary_tree(3, 20), nx.full_rary_tree(4, 20), check.rng)
     maps = [rotated(truth, check.rng.permutation(20)[:6]).of_a for _ in range(9)]
     maps = [np.where(check.rng.random(20) < 0.2, -1, partner) for partner in maps]
-    expected = shared_frequencies(*(shape.cell for shape in problem.structures), maps).ravel()
-    found = PairChances.of_maps(problem.structures, maps).of(*np.divmod(np.arange(400), 20))
+    expected = shared_frequencies(*problem.cells, maps).ravel()
+    found = PairChances.of_maps(problem.cells, maps).of(*np.divmod(np.arange(400), 20))
     check.equal("chance", found, expected, abs=1e-12)
-
-
-@claim("Engine", role="code")
-def test_twins_share_their_confidence(check):
-    """In exact copies, each of k leaves of one vertex, or of k isolated vertices, has confidence 1/k."""
-    graph, twins = nx.gnm_random_graph(40, 200, 0), [1] * 40
-    for k in (2, 3, 5):
-        graph.add_edges_from([(k, len(graph) + leaf) for leaf in range(k)])
-        twins += [k] * k
-    graph.add_nodes_from(range(len(graph), len(graph) + 4))
-    A, order = nx.to_scipy_sparse_array(graph), check.rng.permutation(len(graph))
-    result = align(A, A[order][:, order], threads=1, rng=check.rng)
-    confidence = np.bincount(result.indices_A, result.confidence, len(graph))
-    check.equal("confidence", confidence, 1 / np.array(twins + [4] * 4), rel=1e-6)
-
-
-@claim("Engine", role="code")
-def test_beliefs_are_only_softened(check, fixed_rng):
-    """On graphs like the paper's, a firm belief is reported as less firm, and a tie as it is."""
-    graph = nx.gnm_random_graph(500, 1000, 0)
-    problem, truth = posed(graph, graph, fixed_rng)
-    belief = check.rng.uniform(0.01, 0.99, problem.a.n).astype(np.float32)
-    found = conclude(problem, Verdict([attempt(problem, truth, Chances(*truth.pairs(), belief))]))
-    check.equal("confidence of a tie", found.confidence[belief < 0.49], belief[belief < 0.49])
-    check.at_most("confidence of the firm", found.confidence[belief > 0.6], belief[belief > 0.6], strict=True)
-    check.holds("a search that was not convinced reports no relation", not found.related)
-
-
-@claim("Engine", role="code", size="default")
-def test_disputed_pairs_are_doubted(check, fixed_rng):
-    """A map is confident if two attempts found it, and not if one disputes it or they agree on little."""
-    problem, truth, wrong = clustered_copies(fixed_rng)
-
-    def confidence(rival, agreement):
-        attempts = [attempt(problem, truth), attempt(problem, rival)]
-        return conclude(problem, Verdict(attempts, agreement=agreement)).confidence
-
-    check.at_least("least confidence, found twice", confidence(truth, 1).min(), CONFIDENT)
-    check.at_most("greatest confidence, one attempt against one", confidence(wrong, 1).max(), 2 / 3)
-    check.at_most("greatest confidence, agreement of a tenth", confidence(truth, 0.1).max(), 1 / 2)
-
-
-@claim("Engine", role="code")
-def test_search_stops_only_on_agreement(check, fixed_rng):
-    """On clustered graphs the likeliest attempt leads, and the search stops only if the next agrees."""
-    problem, truth, wrong = clustered_copies(fixed_rng)
-    good, bad = attempt(problem, truth), attempt(problem, wrong)
-    disputed = judge(problem, [bad, good])
-    check.holds("the true map leads", disputed.ranked[0] is good)
-    check.holds("a disputed map does not stop the search", not disputed.is_settled)
-    check.holds("a map found twice does", judge(problem, [good, bad, good]).is_settled)
-
-
-@claim("Engine", role="code")
-def test_relation_needs_conserved_edges(check, fixed_rng):
-    """Two attempts that agree show a relation by the true map, and none by a map drawn at random."""
-    problem, truth, wrong = clustered_copies(fixed_rng)
-    for label, matching in (("the true map shows a relation", truth), ("a random map shows none", wrong)):
-        verdict = Verdict([attempt(problem, matching)] * 2)
-        check.holds(label, is_related(problem, verdict, matching) == (matching is truth))
-
-
-@claim("Engine", role="code")
-def test_agreed_core_is_the_two_core(check):
-    """The evidence for a relation is the 2-core of an undisputed copy, and nothing of a disputed one."""
-    for seed in range(5):
-        graph = nx.gnm_random_graph(200, 170, seed)
-        problem, truth = posed(graph, graph, check.rng)
-        core = np.flatnonzero(agreed_core(problem.structures, truth, [truth]))
-        check.holds("it is the 2-core", set(core) == set(nx.k_core(nx.Graph(problem.a.adjacency), 2)))
-        check.equal("disputed", agreed_core(problem.structures, truth, [truth, problem.known]).sum(), 0)
-
-
-@claim("Engine", role="code", size="default")
-@pytest.mark.parametrize("kind", ["random", "trees"])
-def test_unrelated_graphs_are_not_related(check, kind):
-    """Two independent graphs are not related, and no match between them has a chance above 1%."""
-    pair = independent(300, 4, rng=0)
-    graphs = [nx.random_labeled_tree(300, seed=s) for s in (0, 1)] if kind == "trees" else [pair.A, pair.B]
-    result = align(*graphs, effort="low", threads=1)
-    check.holds("they are not related", not result.related)
-    check.at_most("greatest confidence", result.confidence.max(), 0.01, trivial=1)
-
-
-@claim("Engine", role="code", size="default")
-def test_lattice_has_no_confident_wrong_match(check):
-    """A noisy lattice nearly maps onto itself in many ways, and no wrong match on it is confident."""
-    pair = grid(6, 0.9, rng=0)
-    result = align(pair.A, pair.B, effort="low", threads=1)
-    wrong = pair.truth[result.indices_A] != result.indices_B
-    worst = result.confidence[wrong].max(initial=0)
-    check.at_most("confidence of a wrong match", worst, CONFIDENT, trivial=1, detail=f"{wrong.sum()} wrong")

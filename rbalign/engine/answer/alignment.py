@@ -8,7 +8,8 @@ import numpy as np
 from ...metrics import conserved_edges as edges_conserved
 from ...result import Alignment, Alternatives
 from ..arrays import Doubles, Integers
-from ..conclusion.conclude import UNRELATED, Answer, Conclusion
+from ..conclusion.conclude import UNRELATED, Conclusion
+from ..conclusion.sharing import Answer
 from ..matching import Matching, conserved_edges
 from ..model.hints import vertex_colours
 from ..model.marks import supported_pairs, vertex_tables

@@ -8,39 +8,31 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Doubles, Flags, Integers
-from ..matching import Chances, Matching, conserved
+from ..arrays import Integers
+from ..matching import Chances, Matching
 from ..problem import Problem
-from ..search.attempt import fused, rescored
-from ..search.chances import PairChances
 from ..search.plan import Attempt
+from ..search.refine import fused, rescored
 from ..search.starts import exact_copy
 from ..search.verdict import Verdict
 from .confidence import trust
 from .consensus import MOST_CHAINS, Consensus, consensus
 from .fit import fit
 from .known import doubtful
-from .relatedness import RELATED, RIGID, disputed, is_too_small, relatedness, rigid_fit
+from .relatedness import RELATED, disputed, is_too_small, relatedness, rigid_relatedness, yardstick
 from .rivals import Contest, contest
+from .sharing import Answer, deciding_vertex, shared
 
 _log = logging.getLogger("rbalign")
 
 UNRELATED = 0.01  # the most chance that a pair has where no correspondence was found
-_WIDESPREAD, _MIXED = 0.4, 0.4  # of the vertices; and of such a rival's share
-_NO_PARTNER = 0.05  # a vertex with less chance of having a partner is left unmatched
 _AMONG_MANY = 1 / 4  # the belief in the answers that were found, where more may fit as well
+_NO_PARTNER = 0.05  # a vertex with less chance of having a partner is left unmatched
 _WORTH_CHALLENGING = 0.08  # of the vertices undisputed; on fewer no lead could outweigh the search's noise
 
 
-class Answer(NamedTuple):
-    """A map, with a confidence for each vertex of A."""
-
-    matching: Matching
-    confidence: Doubles
-
-
 class Conclusion(NamedTuple):
-    """The best answer and then its rivals; the chances of all pairs that compete; how far the best stands out."""
+    """The best answer and then its rivals, the pairs that compete, and how far the best stands out."""
 
     answers: list[Answer]
     chances: Chances
@@ -71,99 +63,47 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
         for other in close[1:MOST_CHAINS]:
             best = fused(problem, best, other, problem.rng)
 
-    # Step 2: seek rivals and a decoy, unless the attempts are each other's decoys already.
+    # Step 2: seek rivals and a decoy. Meanwhile a spare thread starts on step 4, as the best seldom loses.
+    weigh = partial(_weighed, problem, [each.matching for each in close], int(problem.rng.integers(2**63)))
     leading = [each.matching for each in close[:2]]
-    is_shared = best.is_refined and np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING
-    seed = problem.rng.integers(2**63)
-
-    def weigh(attempt: Attempt) -> Consensus:
-        return consensus(
-            problem.with_rng(np.random.default_rng(seed)), attempt, [each.matching for each in close]
-        )
-
-    rivalry, found, first = Contest([best], np.ones(1), [best.matching], leading[-1]), None, best
-    if verdict.is_settled and problem.workers.threads > 1:  # it seldom loses, so a spare thread starts step 4
+    found: Consensus | None = None
+    if verdict.is_settled and problem.workers.threads > 1:
         jobs: list[Callable[[], Any]] = [partial(contest, problem, best, others, True), partial(weigh, best)]
         rivalry, found = problem.workers.map(lambda job: job(), jobs)
-    elif verdict.is_settled or is_shared:
+    elif verdict.is_settled or _is_worth_challenging(best, leading):
         rivalry = contest(problem, best, others, verdict.is_settled)
-    best = rivalry.answers[0]
+    else:  # the attempts are each other's decoys
+        rivalry = Contest([best], np.ones(1), [best.matching], leading[-1])
+    best, found = rivalry.answers[0], found if rivalry.answers[0] is best else None
 
     # Step 3: measure the lead over the decoy.
     problem.progress.begin("weighing the alternatives")
     own, decoy = fit(problem, best.matching), fit(problem, rivalry.decoy)
-    lead = relatedness(problem, own, np.where(disputed(rivalry.found, leading), own, decoy))
+    to_beat = yardstick(problem, best.matching, own, decoy)
+    lead = relatedness(problem, own, np.where(disputed(rivalry.found, leading), own, to_beat))
     if is_lattice := lead < RELATED:
-        lead = max(lead, relatedness(problem, rigid_fit(problem, best.matching), np.full(problem.a.n, RIGID)))
+        lead = max(lead, rigid_relatedness(problem, best.matching))
     _log.info("%d rivals, and a lead of %.1f standard errors over the decoy", len(rivalry.answers) - 1, lead)
     if lead < RELATED:
-        us, vs = best.matching.pairs()
-        chance = UNRELATED * own
-        chances = Chances(us, vs, chance[us].astype(np.float32))
-        return Conclusion([Answer(best.matching, chance)], chances, lead, is_too_small(problem, decoy))
+        answer = Answer(best.matching, UNRELATED * np.minimum(own, 1))
+        return Conclusion([answer], Chances(), lead, is_too_small(problem, decoy))
 
     # Step 4: weigh each pair against its local alternatives, and share its chance with the rivals.
-    among_many = _AMONG_MANY if is_lattice else 1  # no decoy dropped, so far more maps fit than were found
-    found = found if found and best is first else weigh(best)
+    found = found or weigh(best)
     partnered, firm = trust(problem, found, decoy)
     kept = ((partnered > _NO_PARTNER) & (found.matching.of_a >= 0)) | (problem.known.of_a >= 0)
     found = found._replace(matching=found.matching.keeping(np.flatnonzero(kept)))
-    return _shared(problem, found, among_many * partnered * firm, rivalry, lead)
-
-
-def _shared(
-    problem: Problem, found: Consensus, trusted: Doubles, rivalry: Contest, lead: float
-) -> Conclusion:
-    """Give each answer its share of the chance, at the vertices where they differ."""
-    best, chance = found.matching, found.chance * trusted
-    maps, shares, differs = [best], [rivalry.shares[0]], [np.zeros(problem.a.n, bool)]
-    for rival, share in zip(rivalry.answers[1:], rivalry.shares[1:], strict=True):
-        if (apart := _apart(problem, best, rival)).any():
-            maps, shares, differs = [*maps, rival.matching], [*shares, share], [*differs, apart]
-        else:  # an image under an exact symmetry, which the chances have shared already
-            shares[0] += share
-    held = np.array(shares) @ ~np.array(differs)
-    # A rival to much of the map may be a mixture, so where it agrees there may be another that does not.
-    widespread = np.array(shares) @ (np.mean(differs, axis=1) > _WIDESPREAD)
-    held[~np.any(differs, axis=0)] -= _MIXED * widespread
-    if not rivalry.has_dropped:
-        held[np.any(differs, axis=0)] *= _AMONG_MANY
-    answers = [Answer(best, chance * held)]
-    us, vs, local = found.chances
-    listed = [(us, vs, local * (trusted * held)[us])]
-    for matching, apart in zip(maps[1:], differs[1:], strict=True):
-        alike = np.array(shares) @ np.array([matching.of_a == other.of_a for other in maps])
-        answers.append(Answer(matching, chance * np.where(apart, alike, held)))
-        us = np.flatnonzero(apart)
-        listed.append((us, matching.of_a[us].astype(np.int64), answers[-1].confidence[us]))
-    us, vs, listed_chance = map(np.concatenate, zip(*listed, strict=True))
+    answers, chances = shared(problem, found, partnered * firm * (_AMONG_MANY if is_lattice else 1), rivalry)
     return Conclusion(
-        answers,
-        Chances(us, vs, listed_chance.astype(np.float32)),
-        lead,
-        deciding_vertex=_deciding(problem, maps, differs, chance),
-        doubtful_seeds=doubtful(problem, best),
+        answers, chances, lead, False, deciding_vertex(problem, answers), doubtful(problem, found.matching)
     )
 
 
-def _apart(problem: Problem, best: Matching, rival: Attempt) -> Flags:
-    """Where the rival's partner is another than the best map's, and not interchangeable with it."""
-    us, vs = rival.matching.pairs()
-    apart = np.zeros(problem.a.n, bool)
-    apart[us] = PairChances.of_maps(problem.cells, [best.of_a]).of(us, vs) == 0
-    return apart
+def _weighed(problem: Problem, attempts: list[Matching], seed: int, best: Attempt) -> Consensus:
+    """With draws of its own, so that it is the same whenever it runs."""
+    return consensus(problem.with_rng(np.random.default_rng(seed)), best, attempts)
 
 
-def _deciding(problem: Problem, maps: list[Matching], differs: list[Flags], chance: Doubles) -> int:
-    """A vertex that is firm in each answer, and whose partners in them have the fewest neighbours in common."""
-    if len(maps) == 1:
-        return -1
-    a, b, best = problem.a, problem.b, maps[0].of_a
-    worth = np.zeros(a.n)
-    for rival, apart in zip(maps[1:], differs[1:], strict=True):
-        losses = [
-            np.add.reduceat(conserved(a, b, one, one) * 1 - conserved(a, b, other, one), a.start[:-1])
-            for one, other in ((best, rival.of_a), (rival.of_a, best))
-        ]
-        worth += apart * np.log1p(np.maximum(np.minimum(*losses), 0))
-    return int(np.argmax((worth * chance + np.any(differs, axis=0)) * (problem.known.of_a < 0)))
+def _is_worth_challenging(best: Attempt, leading: list[Matching]) -> bool:
+    """Of a search that was not convinced. An unrefined growth that has not spread knows that it has not."""
+    return best.is_refined and bool(np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING)

@@ -18,11 +18,12 @@ _CORE = 3 / 4  # the quantile of the regions' fit that stands for the well-match
 # A region has partners if it fits this nearly as well as the core, or has this share of the core's lead over
 # the decoy. The odds change e-fold in the last.
 _NEARLY_AS_WELL, _ENOUGH_LEAD, _WIDTH = 0.75, 0.55, 0.03
+_LUMP = 1.5  # the least doubt at a margin of 0, where edges move rather than go missing
 _LEAST_NOISE = 0.01  # even between a graph and a sample of its edges
 
 
 class Trust(NamedTuple):
-    """By vertex of A, the chances that it has a partner at all, and that the model's choice is no artefact."""
+    """By vertex of A, the chances that it has a partner, and that the model's choice is no artefact."""
 
     partnered: Doubles
     firm: Doubles
@@ -53,7 +54,10 @@ def trust(problem: Problem, found: Consensus, decoy: Doubles) -> Trust:
     # Real noise comes in lumps, so a margin of a few edges means little where many are lost. And an attempt
     # that differs has merely slipped, unless the margin is small or they differ all around.
     margin = np.maximum(found.margin, 0) * (1 + problem.tables.an_edge)
-    doubt = (1 + lost) * (noise + _LEAST_NOISE) / (1 + margin) ** 2
+    doubt = (
+        np.maximum((1 + lost) * (noise + _LEAST_NOISE), _LUMP * _lumpiness(problem, found))
+        / (1 + margin) ** 2
+    )
     return Trust(partnered, (1 - disputed * np.maximum(dispute, 1 / (1 + margin) / 2)) / (1 + doubt))
 
 
@@ -61,3 +65,15 @@ def _lost_edges(problem: Problem, matching: Matching) -> tuple[Doubles, Doubles]
     """For each pair, the edges that it could conserve and does not, and all that it could."""
     edges = np.minimum(problem.a.degree, problem.b.degree[matching.of_a]).astype(float)
     return edges - conserved_degrees(problem.a, problem.b, matching.of_a), edges
+
+
+def _lumpiness(problem: Problem, found: Consensus) -> float:
+    """Near 1 if the two graphs lose edges in the same places, as when edges move; near 0 if they do so apart."""
+    a, b, partner, likely = problem.a, problem.b, found.matching.of_a, found.chance > 1 / 2
+    if np.isinf(found.margin).all() or np.count_nonzero(likely) < 2:  # there is no margin to doubt
+        return 0
+    kept, adjacency = conserved_degrees(a, b, partner), a.adjacency
+    lost = np.c_[1 - kept / a.degree, 1 - kept / b.degree[partner], np.ones(a.n)] * likely[:, None]
+    nearby = (lost + adjacency @ lost)[likely]
+    (own, shared), (_, other) = np.cov((nearby[:, :2] / nearby[:, 2:]).T)
+    return float(max(shared, 0) ** 2 / max(own * other, 1e-12))

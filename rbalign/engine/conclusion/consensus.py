@@ -17,10 +17,10 @@ from ..propagation.grow import FirstPairs, grow
 from ..propagation.tempering import CAUTIOUS
 from ..refinement.chain import Chain, step_cost
 from ..refinement.fusion import fuse
-from ..search.attempt import Odds
 from ..search.chances import PairChances
 from ..search.effort import stages
 from ..search.plan import Attempt
+from ..search.refine import Odds
 from ..search.starts import exact_copy
 from ..structure.patches import two_core
 from .rivals import OTHER_ANSWER
@@ -42,7 +42,7 @@ _STEP_AN_EDGE = 50  # what a step costs besides, in paths of two edges
 _LEAST_WEIGHT, _WEIGHT_BY_MISSING, _MOST_WEIGHT = 0.1, 1.5, 0.4
 
 
-_FIRMNESS = 0.55  # the power of a growth's odds: long cycles make its firm beliefs a little too firm
+_FIRMNESS = 0.55  # the power of a growth's firmest odds, which long cycles make a little too firm
 _LISTED = 0.003  # the least chance of a pair that is worth telling of
 
 
@@ -63,7 +63,9 @@ def consensus(problem: Problem, best: Attempt, attempts: list[Matching]) -> Cons
     # With no short cycles to mislead it, the growth has weighed the alternatives already.
     us, vs, belief = best.beliefs
     if best.plan.start is not exact_copy:  # ties, at 1/2 or less, are right as they are
-        belief = np.minimum(belief, belief**_FIRMNESS / (belief**_FIRMNESS + np.abs(1 - belief) ** _FIRMNESS))
+        power = _FIRMNESS + (1 - _FIRMNESS) * 4 * belief * (1 - belief)
+        softened = belief**power / (belief**power + np.abs(1 - belief) ** power)
+        belief = np.minimum(belief, softened)
     chance = Chances(us, vs, belief).of(best.matching).astype(float)
     if source := best.plan.source:
         chance = np.minimum(chance, (chance + source.beliefs.of(best.matching)) / 2)

@@ -31,5 +31,5 @@ def around(problem: Problem, *values: Doubles | Flags) -> Singles:
 
 
 def standard_score(terms: Doubles) -> float:
-    """A sum over its own spread. If each sign were a coin toss, it would pass z with chance below e^(-z^2/2)."""
+    """A sum over its own spread. Were each sign a coin toss, it would pass z with chance below e^(-z^2/2)."""
     return float(terms.sum() / max(np.sqrt(terms @ terms), 1e-9))

@@ -1,5 +1,7 @@
 """The one statistic behind `related`: by how many standard errors the map fits better than its decoy."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Doubles, Flags
@@ -10,38 +12,52 @@ from ..structure.patches import patch_sizes, two_core
 from ..structure.typical import SMALL
 from .fit import fit, standard_score
 
-RELATED = 2.5  # standard errors
-_SEARCH_NOISE = 0.03  # in fit: on unrelated graphs the best of several searches leads the next by less
-#: No decoy counts for more than this against a rigid map. Unrelated meshes, the next best, reach 0.65.
-RIGID = 0.72
+RELATED = 3.0  # standard errors
+# On unrelated graphs the best of several searches leads the next by less than so much fit, and such a share of
+# what it leaves unexplained.
+_SEARCH_NOISE, _OF_THE_UNEXPLAINED = 0.02, 0.08
+_BY_CHANCE = 0.72  # the most fit of a rigid map between unrelated graphs, which meshes come nearest to
+_FORESTS, _FEW_IN_CYCLES = 0.85, 0.05  # the same between forests; a share of the vertices
 _HELD = 2  # edges that any swap would lose
 
 
-def relatedness(problem: Problem, own: Doubles, yardstick: Doubles) -> float:
+def relatedness(problem: Problem, own: Doubles, to_beat: Doubles) -> float:
     """From the fit of the map at each vertex, and the fit that it has to beat there."""
-    return standard_score((own - yardstick - _SEARCH_NOISE) * np.sqrt(problem.a.degree))
+    noise = _SEARCH_NOISE + _OF_THE_UNEXPLAINED * (1 - own.sum() / max(np.count_nonzero(own), 1))
+    return standard_score((own - to_beat - noise) * np.sqrt(problem.a.degree))
+
+
+def yardstick(problem: Problem, matching: Matching, own: Doubles, decoy: Doubles) -> Doubles:
+    """The fit to beat: the decoy's, or more if the map conserves hardly any cycle.
+
+    Any two forests nearly fit, once their hubs are matched by rank. A decoy is denied just those pairs.
+    """
+    in_cycles = two_core(problem.a, conserved(problem.a, problem.b, matching.of_a)).mean()
+    return np.asarray(np.maximum(decoy, np.minimum(own, _FORESTS * (1 - in_cycles / _FEW_IN_CYCLES))))
 
 
 def disputed(answers: list[Matching], attempts: list[Matching]) -> Flags:
-    """Where one of the best attempts follows no answer. There the map has an equal, and leads by nothing."""
+    """Where the map leads by nothing: it has no pair, or one of the best attempts follows no answer."""
     follows = [np.any([attempt.of_a == answer.of_a for answer in answers], axis=0) for attempt in attempts]
-    return np.asarray(~np.all(follows, axis=0))
+    return np.asarray(~np.all(follows, axis=0) | (answers[0].of_a < 0))
 
 
-def rigid_fit(problem: Problem, matching: Matching) -> Doubles:
-    """The fit of the pairs that their neighbours hold in place, in the largest patch of conserved cycles.
+def rigid_relatedness(problem: Problem, matching: Matching) -> float:
+    """Counting only the pairs that their neighbours hold in place, in the largest patch of conserved cycles.
 
     A lattice nearly maps onto itself in so many ways that no decoy drops. Unlike a heap of blocks, though, it
-    is placed whole once a few vertices are.
+    is placed whole once a few vertices are. So it has only to beat the best that unrelated graphs reach.
     """
     a, own = problem.a, fit(problem, matching)
-    if own.mean() < RIGID:
-        return 0 * own
+    if own.mean() < _BY_CHANCE:
+        return -math.inf
     kept = conserved(a, problem.b, matching.of_a)
     core = two_core(a, kept)
     sizes = patch_sizes(a, kept & core[a.tail] & core[a.head])
     margins = Chain(problem.scorer, problem.structures, matching, problem.known, problem.rng).margins()
-    return np.asarray(own * (core & (sizes == sizes.max()) & (margins >= _HELD)))
+    return relatedness(
+        problem, own * (core & (sizes == sizes.max()) & (margins >= _HELD)), np.full(a.n, _BY_CHANCE)
+    )
 
 
 def is_too_small(problem: Problem, decoy: Doubles) -> bool:

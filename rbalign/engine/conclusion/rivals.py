@@ -13,8 +13,9 @@ import numpy as np
 from ..arrays import Doubles, Flags
 from ..matching import Matching, conserved
 from ..problem import Problem
-from ..search.attempt import challenger, polished, refined, rescored
+from ..search.attempt import challenger
 from ..search.plan import EVER_SMALLER_PATCHES, Attempt
+from ..search.refine import polished, refined, rescored
 from ..structure.patches import patch_sizes
 from .fit import around, fit
 from .known import contradicted
@@ -25,10 +26,11 @@ _PROMISING = 0.8  # of the best fit: a rival falls this short while the pairs th
 # Where the decoy misses less than so many times what the best does, searches often end in a mixture of two
 # answers, which falls shorter still.
 _MARGINAL, _PROMISING_IF_MARGINAL = 2.5, 0.7
+_CLEAR = 2 * RELATED  # a lead that needs no second look; with rivals, it takes more
+_FAR = 1.6  # a map that misses so many times as much is no mixture of answers
 _LEAST_PART, _LEAST_VERTICES = 0.1, 12  # of a rival
-_MOSTLY = 0.6
+_MOSTLY = 0.6  # of a region
 OTHER_ANSWER = 0.8  # of the vertices have another partner
-_SEARCH_NOISE = 0.03  # of the missing evidence: so much depends on the luck of the search
 # A rival weighs as much as the best until its gap nears this many standard errors. A smaller gap tells
 # nothing: where a graph holds two noisy copies of another, one of them always fits a little better.
 _TELLING_GAP, _STEEPNESS = 2.5, 6
@@ -37,60 +39,82 @@ _NEGLIGIBLE = 0.03  # share of the belief
 
 
 class Contest(NamedTuple):
-    """The answers, likeliest first, with the share of the belief in each; all maps that were forbidden."""
+    """The answers, likeliest first, with the share of the belief in each; the maps that were forbidden."""
 
     answers: list[Attempt]
     shares: Doubles
     found: list[Matching]
     decoy: Matching
 
-    @property
-    def has_dropped(self) -> bool:
-        """Whether the rivals ran out before the search for them did."""
-        return len(self.answers) <= _MOST_RIVALS
-
 
 def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled: bool) -> Contest:
     """Challenge `best` until the fit drops. Those of the `attempts` that found other answers compete too."""
-    answers = [best]
+    answers, most = [best], _MOST_RIVALS if is_settled else 1
+    is_untangled = False
     while True:
         problem.progress.begin("seeking a rival")
-        decoy = challenger(problem, best, [answer.matching for answer in answers])
-        rival = _freed(problem, best, decoy) if len(answers) <= (_MOST_RIVALS if is_settled else 1) else None
+        found = [answer.matching for answer in answers]
+        decoy = challenger(problem, best, found)
+        if not is_untangled and _is_marginal(problem, best, decoy):
+            before, is_untangled = best, True
+            best = answers[0] = _untangled(problem, best, best.matching)
+            if _is_another(problem, best, before):
+                continue
+        # A narrow lead may be the challenger's bad luck, so it gets the effort that the best had.
+        if is_narrow := best.is_refined and _lead(problem, best, decoy) < _CLEAR * len(answers) ** 0.5:
+            decoy = _untangled(problem.forbidding(found), best, decoy.matching)
+        is_promising = is_narrow or _is_promising(problem, best, decoy)
+        rival = _untangled(problem, best, decoy.matching) if is_promising else _patched(problem, best, decoy)
         if not rival or not all(_is_another(problem, rival, answer) for answer in answers):
             break
-        answers.append(rescored(problem, rival))
-        if len(answers) == 2:  # the first may mix the two
-            answers[0] = rescored(problem, _freed(problem, best, best) or best)
-        best = max(answers, key=lambda answer: answer.score)
-        lead = relatedness(problem, fit(problem, best.matching), fit(problem, decoy.matching))
-        if _shares(problem, answers)[-1] < _NEGLIGIBLE and lead > 2 * RELATED:
+        if is_promising and _is_clearly_worse(problem, best, rival):
+            decoy = rival
             break
-    found = [answer.matching for answer in answers]
+        answers.append(rival)
+        if len(answers) > most + 1:  # the fit never dropped
+            decoy = rival
+            break
+        if not is_untangled and _shares(problem, answers)[-1] > _NEGLIGIBLE:  # the first may mix the two
+            answers[0], is_untangled = _untangled(problem, answers[0], answers[0].matching), True
+        best = max(answers, key=lambda answer: answer.score)
     for attempt in attempts:
-        if (
-            len(answers) <= 2 * _MOST_RIVALS
-            and attempt.score > _PROMISING * best.score
-            and all(_moved(attempt, each).mean() > OTHER_ANSWER for each in answers)
-        ):
+        is_other = all(_moved(attempt, answer).mean() > OTHER_ANSWER for answer in answers)
+        if is_other and len(answers) <= 2 * _MOST_RIVALS and not _is_clearly_worse(problem, best, attempt):
             answers.append(attempt)
+    if len(answers) > len(found) + 1:  # the challenger has missed several, so its drop shows nothing
+        decoy = answers[-1]
     shares = _shares(problem, answers)
     order = [k for k in np.argsort(-shares, kind="stable") if shares[k] > _NEGLIGIBLE]
     return Contest([answers[k] for k in order], shares[order], found, decoy.matching)
 
 
-def _freed(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
-    """What the decoy becomes with nothing forbidden, if all of it or a sizeable patch is promising."""
-    a, known = problem.a, problem.known
+def _lead(problem: Problem, best: Attempt, other: Attempt) -> float:
+    return relatedness(problem, fit(problem, best.matching), fit(problem, other.matching))
+
+
+def _is_clearly_worse(problem: Problem, best: Attempt, other: Attempt) -> bool:
     greatest = problem.scorer.greatest_log_ratio
-    is_marginal = best.is_refined and greatest - decoy.score < _MARGINAL * (greatest - best.score)
-    if decoy.score >= (_PROMISING_IF_MARGINAL if is_marginal else _PROMISING) * best.score:
-        return refined(
-            problem,
-            replace(best.plan, patches=EVER_SMALLER_PATCHES),
-            known.plus(*decoy.matching.pairs()),
-            problem.rng,
-        )
+    is_far = greatest - other.score > _FAR * (greatest - best.score)
+    return _lead(problem, best, other) > (RELATED if is_far else _CLEAR)
+
+
+def _is_promising(problem: Problem, best: Attempt, decoy: Attempt) -> bool:
+    """Whether the decoy might equal the best, once nothing is forbidden."""
+    has_spread = best.is_refined or decoy.mass > _LEAST_PART * best.mass
+    return (has_spread and decoy.score >= _PROMISING * best.score) or _is_marginal(problem, best, decoy)
+
+
+def _is_marginal(problem: Problem, best: Attempt, decoy: Attempt) -> bool:
+    greatest = problem.scorer.greatest_log_ratio
+    is_near = decoy.score >= _PROMISING_IF_MARGINAL * best.score
+    return best.is_refined and is_near and greatest - decoy.score < _MARGINAL * (greatest - best.score)
+
+
+def _patched(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
+    """The best map with a sizeable patch of the decoy, if one fits as well: a rival for a part."""
+    a, known = problem.a, problem.known
+    if not best.is_refined and decoy.mass < _LEAST_PART * best.mass:  # it never began to spread
+        return None
     best_fit, own = fit(problem, best.matching), fit(problem, decoy.matching)
     if not _is_sizeable(problem, own >= np.median(best_fit)):
         return None
@@ -106,12 +130,18 @@ def _freed(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
     return polished(problem, best.plan, start, problem.rng)
 
 
+def _untangled(problem: Problem, best: Attempt, matching: Matching) -> Attempt:
+    """The map, regrown from patches that are too small to span two answers."""
+    plan, start = replace(best.plan, patches=EVER_SMALLER_PATCHES), problem.known.plus(*matching.pairs())
+    return rescored(problem, refined(problem, plan, start, problem.rng))
+
+
 def _moved(one: Attempt, other: Attempt) -> Flags:
     return np.asarray(one.matching.of_a != other.matching.of_a)
 
 
 def _is_another(problem: Problem, one: Attempt, other: Attempt) -> bool:
-    """Whether whole regions have other partners. Scattered changes are local doubts, which the chain weighs."""
+    """Whether whole regions have other partners. Scattered changes are local doubts, for the chain."""
     (region,) = around(problem, _moved(one, other))
     return _is_sizeable(problem, region > _MOSTLY)
 
@@ -143,6 +173,8 @@ def _gap(problem: Problem, best: Matching, rival: Matching) -> float:
     lead = own - other
     traded = lead + np.r_[lead, 0][evicted]
     variance = traded @ traded / np.where(evicted >= 0, 2, 1).mean()
-    missing = (problem.scorer.greatest_log_ratio - own.sum()) * np.mean(best.of_a != rival.of_a)
+    # The more that even the best map misses, the more its score owes to the luck of the search.
+    greatest = problem.scorer.greatest_log_ratio
+    luck = (greatest - own.sum()) ** 2 / greatest / 2 * np.mean(best.of_a != rival.of_a)
     # Each edge shows at both its ends, which doubles the variance.
-    return float(lead.sum() / max(np.sqrt(2 * variance + (_SEARCH_NOISE * missing) ** 2), 1e-9))
+    return float(lead.sum() / max(np.sqrt(2 * variance + luck**2), 1e-9))

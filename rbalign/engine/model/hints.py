@@ -10,7 +10,7 @@ _ROUNDS = 3  # of mixing edge marks into the colours; refinement carries the dif
 
 
 def hinted_pairs(marks: Marks, free_a: Flags, free_b: Flags, room: int) -> tuple[Integers, Integers]:
-    """Pairs of free vertices that are listed as alike, or share a rare value: about `room` for each source."""
+    """Pairs of free vertices that are listed as alike or share a rare value: `room` for each source."""
     found = [np.zeros((2, 0), np.int64)]
     for _, grades in marks.likenesses:
         pairs = grades.tocoo()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from ...graphs.marks.kinds import GAP, Attribute, Facet, Likeness, Marks
+from ...graphs.marks.kinds import GAP, Attribute, Classes, Facet, Likeness, Marks
 from ...graphs.marks.likeness import SCORE_GRADES
 from ..arrays import Doubles, Integers
 from ..graph import SortedGraph
@@ -62,8 +62,11 @@ def mark_tables(a: SortedGraph, b: SortedGraph, marks: Marks, matching: Matching
 
 
 def supported_pairs(a: SortedGraph, b: SortedGraph, matching: Matching) -> tuple[Integers, Integers]:
-    """The pairs that their edges vouch for. Others may have been chosen for their marks alone."""
-    us = np.flatnonzero(conserved_degrees(a, b, matching.of_a) >= min(2, np.median(a.degree)))
+    """The half of the pairs that their edges vouch for best. Others may owe their place to marks alone."""
+    kept = conserved_degrees(a, b, matching.of_a)
+    us = np.flatnonzero(kept >= min(2, np.median(a.degree)))
+    share = kept[us] / np.maximum(a.degree[us], b.degree[matching.of_a[us]])
+    us = us[share >= np.median(share)] if len(us) else us
     return us, matching.of_a[us].astype(np.int64)
 
 
@@ -92,7 +95,9 @@ def _attribute(attribute: Attribute, us: Integers, vs: Integers) -> Factors:
     """A partner has the very same value, or else one that is drawn by the table of their classes."""
     facet, (value_a, value_b) = attribute
     (rows, columns), size = facet.classes, 1 + max(value_a.max(), value_b.max())
-    shares = [np.bincount(each, minlength=size) / max(np.count_nonzero(each), 1) for each in attribute.values]
+    shares = [
+        np.bincount(each, minlength=size) / max(int(np.count_nonzero(each)), 1) for each in attribute.values
+    ]
     known = (value_a[us] != GAP) & (value_b[vs] != GAP)
     equal = known & (value_a[us] == value_b[vs])
     by_chance = np.outer(
@@ -144,7 +149,7 @@ def _likeness(likeness: Likeness, us: Integers, vs: Integers) -> tuple[Factors, 
     )
 
 
-def _table(facet: Facet, by_chance: Doubles, rows: Integers, columns: Integers) -> Doubles:
+def _table(facet: Facet, by_chance: Doubles, rows: Classes, columns: Classes) -> Doubles:
     """How much more often each two classes meet in a match than by chance, shrunk towards 1."""
     counts = np.bincount(rows * facet.shape[1] + columns, minlength=by_chance.size).reshape(facet.shape)
     fading = _PRIOR_PAIRS / (_PRIOR_PAIRS + len(rows))
@@ -185,7 +190,7 @@ def _assumed(facet: Facet, share_a: Doubles, share_b: Doubles) -> Doubles:
     return np.asarray(_AGREEMENT * ratio + 1 - _AGREEMENT)
 
 
-def _summed(table: Doubles, classes: Integers, size: int) -> Doubles:
+def _summed(table: Doubles, classes: Classes, size: int) -> Doubles:
     """The sum of the rows of each class."""
     return np.asarray(
         csr_array((np.ones(len(classes)), (classes, np.arange(len(classes)))), (size, len(classes))) @ table

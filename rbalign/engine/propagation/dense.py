@@ -75,7 +75,7 @@ def _centred_product(graph: SortedGraph, matrix: Singles, workers: Workers) -> S
             workers.map(lambda first: adjacency[first : first + _ROWS_AT_ONCE] @ matrix, rows)
         )
     product -= degree[:, None] * (product.sum(axis=0) / len(graph.head))
-    return product
+    return np.asarray(product)
 
 
 def _normalised(log_ratio: Singles) -> Singles:

@@ -1,5 +1,7 @@
 """Step 4: rank the active pairs and their neighbour pairs, and keep the likeliest that fit a budget."""
 
+from typing import Any
+
 import numpy as np
 
 from ...native.kernels import inner_kernel, tight_kernel
@@ -151,7 +153,7 @@ def _propose(
 
 
 @inner_kernel
-def _edge_ratio(a: SortedGraph, b: SortedGraph, factors: Factors, e: int, f: int) -> float:
+def _edge_ratio(a: SortedGraph, b: SortedGraph, factors: Factors, e: int, f: int) -> Any:
     return factors.edge[a.mark[e], b.mark[f]] if len(factors.edge) else np.float32(1)
 
 

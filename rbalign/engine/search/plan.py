@@ -13,7 +13,7 @@ from ..propagation.grow import FirstPairs
 from ..propagation.tempering import PLAIN, Tempering
 from ..structure.symmetry import Copy
 
-#: From the problem, the attempt's model and its budget to first pairs, or a whole map; None if it has neither.
+#: From the problem, the attempt's model and its budget to first pairs, a whole map, or nothing.
 Start = Callable[[Problem, PairModel, int], FirstPairs | Copy | Matching | None]
 
 LARGE_PATCH = (0.6,)

@@ -10,11 +10,11 @@ from ..matching import Matching
 from ..model.degrees import MOST_CORRELATION, dispersion
 from ..problem import Problem
 from ..propagation.dense import is_affordable
-from ..propagation.tempering import ANNEALED, BOLD
-from .attempt import MOST_REGROWTHS
+from ..propagation.tempering import ANNEALED, BOLD, PLAIN
 from .effort import spare_growths, stages
 from .plan import EVER_SMALLER_PATCHES, Attempt, Plan, ranked
-from .starts import dense_limit, exact_copy, exact_part, given_pairs, guess, rare_cycles
+from .refine import MOST_REGROWTHS
+from .starts import dense_limit, exact_copy, exact_part, given_pairs, guess, rare_cycles, rare_degrees
 from .verdict import has_spread, needs_confirming
 
 Rounds = Iterator[list[Plan]]
@@ -23,7 +23,8 @@ _BOLD_CORRELATION = 0.58  # the threshold of the theory, the square root of Otte
 _BOLD_PATIENCE = 30  # sweeps: near the threshold a match can take that long to show
 _HEAVY_TAIL = 2  # the dispersion of degrees above which they start a match more surely than cycles do
 _EVEN_DEGREES = 0.6  # and below which a graph may be a lattice, whose shifted copies lock in
-_MUCH_LARGER, _MOST_ENRICHMENT = 2, 2
+_CORE = 2  # a graph that is so much the smaller may be a core of the other, where degrees are so much higher
+_STANDING_OUT = 1.2  # times the score of the next attempt; on unrelated graphs that is within a tenth
 _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to carry a false one
 _GUESSING_ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4  # the depth and width of the beam, and the plans of one round
 _MUCH_SPARSER = 0.75  # a graph with this share of the other's degree may be a pure sample of its edges
@@ -53,43 +54,58 @@ def _one_by_one(problem: Problem, plans: list[Plan], attempts: list[Attempt]) ->
         if needs_confirming(problem, attempts[-1]):
             yield [_confirming(problem, attempts[-1], max(plan.budget, plans[1].budget))]
     if count := spare_growths(problem, plans[1].budget):
-        beliefs = next(
-            attempt
-            for attempt in attempts
-            if attempt.plan.budget == plans[2].budget and attempt.plan.start is plans[2].start
-        )
+        plain = [
+            each for each in attempts if each.plan.start is rare_degrees and each.plan.tempering is not BOLD
+        ]
+        beliefs = next((each for each in plain if each.plan.budget == plans[2].budget), attempts[-1])
         yield from _guesses(problem, plans[1], beliefs, count, attempts)
 
 
 def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> Rounds:
-    """On all others, attempts are independent and from different starts, until the best two agree."""
-    has_hubs = dispersion(problem.a, problem.b) > _HEAVY_TAIL
+    """On all others, attempts are independent and from different starts, until the best is found twice."""
     spare = spare_growths(problem, plans[1].budget) // (2 * (1 + MOST_REGROWTHS))
     # Guesses from one set of beliefs would not be independent, so spare effort buys more attempts.
     for k, plan in enumerate([plans[0], *plans, *[plans[1]] * spare]):
         if k or dispersion(problem.a, problem.b) < _EVEN_DEGREES:
             plan = replace(plan, patches=EVER_SMALLER_PATCHES)
-        if k > 1 and problem.b.n > _MUCH_LARGER * problem.a.n and problem.correlation is None:
-            # A small graph is often the core of the large one, with all of its edges.
-            enrichment = min(problem.b.n / problem.a.n, _MOST_ENRICHMENT)
-            plan = replace(plan, correlation=MOST_CORRELATION, enrichment=enrichment)
-        by_degrees = replace(plan, name="annealed degrees", tempering=ANNEALED)
-        if k % 2:
-            by_degrees = replace(plan, name="dense limit", start=dense_limit)
-        other = by_degrees if k == 0 and has_hubs else replace(plan, name="rare cycles", start=rare_cycles)
-        if problem.marks:
-            # Marks may be noise, so one attempt starts without them, unless that has done worse.
-            marks_help = k > 0 and ranked(attempts)[0].plan.trusts_marks
-            marked = replace(plan, name="annealed degrees", tempering=ANNEALED)
-            by_degrees, other = (
-                (marked, marked)
-                if marks_help and k < 3
-                else (marked, replace(other if k % 2 == 0 else by_degrees, trusts_marks=False))
-            )
-        yield [
-            replace(each, own_rng=rng)
-            for each, rng in zip((by_degrees, other), problem.rng.spawn(2), strict=True)
-        ]
+        if k > 1 and problem.b.n > _CORE * problem.a.n and problem.correlation is None:
+            plan = replace(plan, correlation=MOST_CORRELATION, enrichment=_CORE)
+        pair = _two_starts(problem, plan, k)
+        yield [replace(each, own_rng=rng) for each, rng in zip(pair, problem.rng.spawn(2), strict=True)]
+        best, second = ranked(attempts)[:2]
+        if any(best is each for each in attempts[-2:]) and _stands_out(problem, best, second):
+            us, vs = best.matching.pairs()
+            few = problem.rng.random(len(us)) < _REPLANTED
+            start, (rng,) = partial(given_pairs, us[few], vs[few]), problem.rng.spawn(1)
+            yield [
+                replace(
+                    best.plan,
+                    name="confirming",
+                    start=start,
+                    tempering=PLAIN,
+                    pace=(),
+                    own_rng=rng,
+                    source=best,
+                )
+            ]
+
+
+def _stands_out(problem: Problem, best: Attempt, second: Attempt) -> bool:
+    """By its edges. Such a map is cheaper to confirm, from a few of its pairs, than to find again."""
+    own, other = (problem.scorer.log_ratio(each.matching) for each in (best, second))
+    return own > _STANDING_OUT * other
+
+
+def _two_starts(problem: Problem, plan: Plan, k: int) -> tuple[Plan, Plan]:
+    """Those of round `k`."""
+    annealed = replace(plan, name="annealed degrees", tempering=ANNEALED)
+    dense = replace(plan, name="dense limit", start=dense_limit)
+    has_hubs = dispersion(problem.a, problem.b) > _HEAVY_TAIL
+    cycles = annealed if k == 0 and has_hubs else replace(plan, name="rare cycles", start=rare_cycles)
+    if not problem.marks:
+        return dense if k % 2 else annealed, cycles
+    # Marks may be noise, so one attempt starts without them.
+    return annealed, replace(dense if k % 2 else cycles, trusts_marks=False)
 
 
 def _variants(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:

@@ -27,7 +27,7 @@ _WALKS_A_MESSAGE = 10  # cost about as much
 
 
 def exact_copy(problem: Problem, model: PairModel, budget: int) -> Copy | None:
-    """The whole map at once, by colour refinement. Where the edges leave a choice, the marks must agree too."""
+    """The whole map at once, by colour refinement. Where edges leave a choice, marks must agree too."""
     a, b, known, marks = problem.a, problem.b, problem.known, problem.marks
     if not np.array_equal(a.start, b.start):
         return None

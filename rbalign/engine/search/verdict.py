@@ -20,7 +20,7 @@ _AGREED = 0.5  # the best two attempts agree on so much that no more are needed
 
 
 class Verdict(NamedTuple):
-    """The attempts that count, the likeliest first and then its witness, and why they are enough, if they are."""
+    """The attempts that count, the likeliest first and its witness next; and why they suffice, if so."""
 
     ranked: list[Attempt]
     reason: str = ""

@@ -11,14 +11,16 @@ _MOST_STEPS = 10_000_000  # some tens of milliseconds; then the general search t
 
 
 def induced_copy(a: SortedGraph, b: SortedGraph, allowed: Flags) -> Matching | None:
-    """A map of all of `a`, by `allowed` pairs, under which two vertices are joined in both graphs or in neither."""
+    """A map of all of `a`, by `allowed` pairs, that takes edges to edges and other pairs to other pairs."""
     order, placed = np.empty(a.n, np.int64), np.zeros(a.n, np.int64)
     for k in range(a.n):  # the more of its neighbours are placed, the fewer choices a vertex has
         u = order[k] = placed.argmax()
         placed[a.head[a.start[u] : a.start[u + 1]]] += 1
         placed[u] = -a.n
-    matching, scratch = Matching.empty(a, b), np.zeros((2, a.n), np.int64)
-    return matching if _search(a, b, allowed, order, matching, *scratch, np.zeros(b.n, np.int32)) else None
+    matching, (tried, guide) = Matching.empty(a, b), np.zeros((2, a.n), np.int64)
+    return (
+        matching if _search(a, b, allowed, order, matching, tried, guide, np.zeros(b.n, np.int32)) else None
+    )
 
 
 @tight_kernel
@@ -32,7 +34,7 @@ def _search(
     guide: Integers,
     touching: Partners,
 ) -> bool:
-    """`touching` counts the taken neighbours of each vertex of `b`. Choices are the neighbours of a `guide`."""
+    """`touching` counts the taken neighbours of each vertex of `b`. Choices are a `guide`'s neighbours."""
     k, steps = wide(0), wide(0)
     guide[0] = -1
     while k >= 0 and steps < _MOST_STEPS:

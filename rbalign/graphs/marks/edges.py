@@ -18,7 +18,7 @@ _MOST_MARKS = 1200  # their table is square
 _DIRECTIONS = ["", "out", "mostly out", "both ways", "mostly in", "in"]
 _LOPSIDED = 2  # one way is this much heavier than the other
 # Where nearly all pairs are joined, only the weights tell anything, and the strongest tell most.
-_FULL, _STRONGEST = 0.95, 16
+_FULL, _STRONGEST = 0.95, 28
 
 
 class MarkedEdges(NamedTuple):

@@ -1,0 +1,75 @@
+"""Share each vertex's chance among the answers that differ there."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Doubles, Flags
+from ..matching import Chances, Matching, conserved
+from ..problem import Problem
+from ..search.chances import PairChances
+from .consensus import Consensus
+from .rivals import Contest
+
+# A rival that differs on so much of the map may be a mixture, and where it agrees another may not. So much of
+# its share is withheld there.
+_WIDESPREAD, _WITHHELD = 0.4, 0.4
+
+
+class Answer(NamedTuple):
+    """A map, with a confidence for each vertex of A."""
+
+    matching: Matching
+    confidence: Doubles
+
+
+def shared(
+    problem: Problem, found: Consensus, trusted: Doubles, rivalry: Contest
+) -> tuple[list[Answer], Chances]:
+    """The best answer and its rivals, and the chances of all the pairs that compete."""
+    maps = [found.matching, *(rival.matching for rival in rivalry.answers[1:])]
+    differs = np.array([_apart(problem, found.matching, each) for each in maps])
+    held, anywhere = rivalry.shares @ ~differs, differs.any(axis=0)
+    held[~anywhere] -= _WITHHELD * (rivalry.shares @ (differs.mean(axis=1) > _WIDESPREAD))
+
+    us, vs, local = found.chances
+    answers, listed = (
+        [Answer(maps[0], found.chance * trusted * held)],
+        [(us, vs, local * (trusted * held)[us])],
+    )
+    for matching, apart in zip(maps[1:], differs[1:], strict=True):
+        if (
+            apart.any()
+        ):  # otherwise it is an exact symmetry, among whose images the chances are shared already
+            alike = rivalry.shares @ np.array([matching.of_a == other.of_a for other in maps])
+            answers.append(Answer(matching, found.chance * trusted * np.where(apart, alike, held)))
+            us = np.flatnonzero(apart)
+            listed.append((us, matching.of_a[us].astype(np.int64), answers[-1].confidence[us]))
+    us, vs, chance = (np.concatenate(parts) for parts in zip(*listed, strict=True))
+    return answers, Chances(us, vs, chance.astype(np.float32))
+
+
+def deciding_vertex(problem: Problem, answers: list[Answer]) -> int:
+    """A vertex that would lose the most edges, in each answer, by taking its partner in another; or -1."""
+    if len(answers) == 1:
+        return -1
+    a, b, (best, confidence) = problem.a, problem.b, answers[0]
+    worth = np.zeros(a.n)
+    for rival, _ in answers[1:]:
+        losses = [
+            np.add.reduceat(conserved(a, b, one) * 1 - conserved(a, b, other, one), a.start[:-1])
+            for one, other in ((best.of_a, rival.of_a), (rival.of_a, best.of_a))
+        ]
+        worth += _apart(problem, best, rival) * (1 + confidence * np.maximum(np.minimum(*losses), 0))
+    return int(np.argmax(worth * (best.of_a >= 0)))
+
+
+def _apart(problem: Problem, best: Matching, rival: Matching) -> Flags:
+    """Where the rival's partner is another than the best map's, and not interchangeable with it."""
+    us = np.flatnonzero((rival.of_a != best.of_a) & (rival.of_a >= 0))
+    apart = np.zeros(problem.a.n, bool)
+    if len(us):
+        apart[us] = (
+            PairChances.of_maps(problem.cells, [best.of_a]).of(us, rival.of_a[us].astype(np.int64)) == 0
+        )
+    return apart
