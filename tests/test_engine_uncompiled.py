@@ -9,7 +9,8 @@ import networkx as nx
 import pytest
 
 from rbalign import align, correlated_pair
-from rbalign.engine.search import consensus, effort
+from rbalign.engine.conclusion import consensus
+from rbalign.engine.search import effort
 from rbalign.experiments import families
 from rbalign.metrics import conserved_edges
 

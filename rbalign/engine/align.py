@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, get_args
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..errors import InputError, require_integer, require_positive
 from ..graphs.convert import GraphLike, as_graph
@@ -24,6 +25,7 @@ from .search.loop import search
 from .search.seeds import Seeds, seed_indices
 
 _PROGRESS_SECONDS = 0.25
+_LIKE_SIZES = 1.25
 
 
 def align(
@@ -145,9 +147,7 @@ def _align(
     require_room_for_graphs(*(graph.adjacency for graph in graphs))
     marked = gather(graphs, wishes)
     given = seed_indices(seeds, *marked.graphs)
-    # Maps are compared vertex by vertex of the smaller graph, all of which may have a partner.
-    sizes = [np.count_nonzero(np.diff(edges.adjacency.indptr)) for edges in marked.edges]
-    if flipped := bool(sizes[0] > sizes[1]):
+    if flipped := _goes_second(*(edges.adjacency for edges in marked.edges)):
         marked, given = marked.flipped(), given[::-1]
     known = Matching(*(np.full(len(graph.labels), -1, np.int32) for graph in marked.graphs))
     known.add(*given)
@@ -158,3 +158,9 @@ def _align(
     problem = Problem(a, b, known.within(in_a, in_b), workers, rng, correlation, effort, progress, marks)
     found = conclude(problem, search(problem))
     return alignment(problem, found, Naming(marked, known, in_a, in_b, flipped))
+
+
+def _goes_second(A: csr_array, B: csr_array) -> bool:
+    """Maps are compared over the smaller graph. Of like sizes, though, the denser leads a growth better."""
+    size_a, size_b = (np.count_nonzero(np.diff(graph.indptr)) for graph in (A, B))
+    return bool(size_a > size_b if max(size_a, size_b) > _LIKE_SIZES * min(size_a, size_b) else A.nnz < B.nnz)

@@ -11,7 +11,7 @@ from ..native.workers import Workers
 from .arrays import Flags, Partners
 from .graph import SortedGraph
 from .matching import Matching, conserved_degrees, conserved_edges
-from .model.degrees import MOST_CORRELATION, DegreeTables
+from .model.degrees import MOST_CORRELATION, DegreeTables, dispersion
 from .model.factors import Factors
 from .model.hints import colours
 from .model.marks import MarkTables, mark_tables
@@ -23,6 +23,7 @@ from .structure.typical import looks_typical
 Effort = Literal["low", "default", "high"]
 
 _MOST_DENSITY = 0.95  # keeps the fit of a complete graph, which has only its marks, from dividing by 0
+_EVEN_DEGREES = 0.6  # in dispersion
 _TOWERING, _MOST_TOWERING = 3, 8  # times the next degree; vertices
 
 
@@ -83,6 +84,11 @@ class Problem:
     def mean_degrees(self) -> list[float]:
         """Of the sparser graph, then of the denser."""
         return sorted(len(graph.head) / graph.n for graph in (self.a, self.b))
+
+    @property
+    def has_even_degrees(self) -> bool:
+        """Then the graphs may be lattices, on which shifted copies of a neighbourhood lock in."""
+        return dispersion(self.a, self.b) < _EVEN_DEGREES
 
     @cached_property
     def is_typical(self) -> bool:

@@ -10,7 +10,7 @@ Item = TypeVar("Item")
 
 
 class Naming(NamedTuple):
-    """The problem lacks the isolated vertices, and its first graph is the smaller, so it may be `flipped`."""
+    """The problem lacks the isolated vertices, and its graphs may be `flipped`."""
 
     marked: Marked  # in the problem's order, like the rest
     seeds: Matching

@@ -38,9 +38,9 @@ def doubtful(problem: Problem, matching: Matching) -> Integers:
 def _kept_and_offered(problem: Problem, matching: Matching) -> tuple[Integers, Integers]:
     """The edges that each seed conserves, and the most that either of its vertices could."""
     a, b, (us, vs), (ws, xs) = problem.a, problem.b, problem.known.pairs(), matching.pairs()
-    kept = conserved_degrees(a, b, matching.of_a)[us].astype(np.int64)
     if not len(us):
-        return kept, kept
+        return us, us
+    kept = conserved_degrees(a, b, matching.of_a)[us].astype(np.int64)
 
     def most(
         own: SortedGraph, other: SortedGraph, seeds: Integers, tails: Integers, heads: Integers

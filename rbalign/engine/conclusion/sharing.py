@@ -61,7 +61,8 @@ def deciding_vertex(problem: Problem, answers: list[Answer]) -> int:
             for one, other in ((best.of_a, rival.of_a), (rival.of_a, best.of_a))
         ]
         worth += _apart(problem, best, rival) * (1 + confidence * np.maximum(np.minimum(*losses), 0))
-    return int(np.argmax(worth * (best.of_a >= 0)))
+    # Among such vertices, for a small part may turn round by itself.
+    return int(np.argmax(worth * (1 + a.adjacency @ worth) * (best.of_a >= 0)))
 
 
 def _apart(problem: Problem, best: Matching, rival: Matching) -> Flags:

@@ -12,9 +12,18 @@ _FORBIDDEN = 2**29
 
 
 def fuse(
-    a: SortedGraph, b: SortedGraph, old: Matching, new: Matching, known: Matching, eager: bool = False
+    a: SortedGraph,
+    b: SortedGraph,
+    old: Matching,
+    new: Matching,
+    known: Matching,
+    eager: bool = False,
+    lenient: bool = False,
 ) -> Matching:
-    """Give each vertex its partner in `old` or in `new`. Where both do as well, `eager` takes the new."""
+    """Give each vertex its partner in `old` or in `new`. Where both do as well, `eager` takes the new.
+
+    If it is `lenient`, two vertices may claim one partner, at the price of the edges that one of them loses.
+    """
     # A pair that conserves nothing would only stand in the way.
     old, new = (m.keeping(np.flatnonzero(conserved_degrees(a, b, m.of_a))) for m in (old, new))
     differs = old.of_a != new.of_a
@@ -30,10 +39,15 @@ def fuse(
 
     claimants = movers[new.of_a[movers] >= 0]
     evicted = old.of_b[new.of_a[claimants]]
+    price: ArrayLike = _FORBIDDEN
+    if lenient:
+        price = np.minimum(
+            conserved_degrees(a, b, new.of_a)[claimants], conserved_degrees(a, b, old.of_a)[evicted]
+        )[evicted >= 0]
     source, sink = a.n, a.n + 1
     arcs: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
         (tail, head, loss),
-        (claimants[evicted >= 0], evicted[evicted >= 0], _FORBIDDEN),
+        (claimants[evicted >= 0], evicted[evicted >= 0], price),
         (source, movers, np.maximum(gain[movers], 0)),
         (movers, sink, np.maximum(-gain[movers], 0)),
     ]

@@ -14,7 +14,7 @@ from .swaps import View, mark, swap, undo
 
 _LARGEST_DEGREE = 16  # in a piece; a move costs its cube
 _LONGEST = 64  # swaps in one move
-_SWAPS_A_MOVE = 3  # on average; where all is loose, as on a lattice, moves run longer and fewer are made
+_SWAPS_A_MOVE = 6  # on average; where all is loose, as on a lattice, moves run longer and fewer are made
 _AT_RANDOM = 0.75  # the share of first swaps that may go anywhere; only those reach a piece that is cut off
 _HOPELESS = -12  # a gain whose odds are not worth computing
 _JITTER = 1.5  # in degree, so that a follower may take a partner one edge off

@@ -22,7 +22,6 @@ Rounds = Iterator[list[Plan]]
 _BOLD_CORRELATION = 0.58  # the threshold of the theory, the square root of Otter's constant
 _BOLD_PATIENCE = 30  # sweeps: near the threshold a match can take that long to show
 _HEAVY_TAIL = 2  # the dispersion of degrees above which they start a match more surely than cycles do
-_EVEN_DEGREES = 0.6  # and below which a graph may be a lattice, whose shifted copies lock in
 _CORE = 2  # a graph that is so much the smaller may be a core of the other, where degrees are so much higher
 _STANDING_OUT = 1.2  # times the score of the next attempt; on unrelated graphs that is within a tenth
 _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to carry a false one
@@ -66,7 +65,7 @@ def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> R
     spare = spare_growths(problem, plans[1].budget) // (2 * (1 + MOST_REGROWTHS))
     # Guesses from one set of beliefs would not be independent, so spare effort buys more attempts.
     for k, plan in enumerate([plans[0], *plans, *[plans[1]] * spare]):
-        if k or dispersion(problem.a, problem.b) < _EVEN_DEGREES:
+        if k or problem.has_even_degrees:
             plan = replace(plan, patches=EVER_SMALLER_PATCHES)
         if k > 1 and problem.b.n > _CORE * problem.a.n and problem.correlation is None:
             plan = replace(plan, correlation=MOST_CORRELATION, enrichment=_CORE)

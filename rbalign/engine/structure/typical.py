@@ -30,9 +30,8 @@ def looks_typical(graph: SortedGraph, rng: np.random.Generator) -> bool:
     in_chains = branching * poisson_mean * np.exp(-branching) / 2
     if np.mean(degree == 2) > in_chains + _SHARE_SLACK + 2 / graph.n**0.5:
         return False
-    sample = rng.integers(
-        graph.n, size=int(min(graph.n, _SAMPLED_VERTICES, 1 + _SAMPLED_PATHS / (branching + 1) ** 2))
-    )
+    count = int(min(graph.n, _SAMPLED_VERTICES, 1 + _SAMPLED_PATHS / (branching + 1) ** 2))
+    sample = rng.choice(graph.n, count, replace=False)
     triangles, squares = _close_paths(graph, sample, np.zeros((2, graph.n), np.int32))
     paths = degree[sample].sum() * branching**2 / len(graph.head)
     allowed = _SHARE_SLACK * len(sample) + _CYCLE_SLACK
