@@ -41,6 +41,8 @@ class Workers:
     def map(self, work: Callable[[Block], Result], blocks: Iterable[Block]) -> list[Result]:
         """Apply `work` to each block, here and on any idle threads, and return the results in order."""
         items = list(blocks)
+        if len(items) == 1 and not self._closed:
+            return [work(items[0])]
         results: list[Any] = [None] * len(items)
         places = iter(range(len(items)))  # shared: each thread takes the next
 
@@ -81,6 +83,8 @@ class Workers:
     def over_rows(self, work: Callable[[int, int], Result], cost: NDArray[np.int64]) -> list[Result]:
         """Call `work(begin, end)` on ranges of rows of like cost; `cost` is cumulative, from 0."""
         whole = int(cost[-1])
+        if whole <= _LEAST_WORK:
+            return self.map(lambda rows: work(*rows), [(0, len(cost) - 1)])
         size = min(max(whole // (4 * self.threads), _LEAST_WORK), max(_MOST_WORK, whole // 200))
         cuts = {0, len(cost) - 1, *np.searchsorted(cost, range(size, whole, size)).tolist()}
         return self.map(lambda rows: work(*rows), pairwise(sorted(cuts)))

@@ -66,12 +66,16 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
     # Step 2: seek rivals and a decoy. Meanwhile a spare thread starts on step 4, as the best seldom loses.
     weigh = partial(_weighed, problem, [each.matching for each in close], int(problem.rng.integers(2**63)))
     leading = [each.matching for each in close[:2]]
+    undisputed = ~disputed([best.matching], leading)
     found: Consensus | None = None
     if verdict.is_settled and problem.workers.threads > 1:
-        jobs: list[Callable[[], Any]] = [partial(contest, problem, best, others, True), partial(weigh, best)]
+        jobs: list[Callable[[], Any]] = [
+            partial(contest, problem, best, others, undisputed, True),
+            partial(weigh, best),
+        ]
         rivalry, found = problem.workers.map(lambda job: job(), jobs)
-    elif verdict.is_settled or _is_worth_challenging(best, leading):
-        rivalry = contest(problem, best, others, verdict.is_settled)
+    elif verdict.is_settled or (best.is_refined and undisputed.mean() > _WORTH_CHALLENGING):
+        rivalry = contest(problem, best, others, undisputed, verdict.is_settled)
     else:  # the attempts are each other's decoys
         rivalry = Contest([best], np.ones(1), [best.matching], leading[-1])
     best, found = rivalry.answers[0], found if rivalry.answers[0] is best else None
@@ -101,9 +105,5 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
 
 def _weighed(problem: Problem, attempts: list[Matching], seed: int, best: Attempt) -> Consensus:
     """With draws of its own, so that it is the same whenever it runs."""
+    problem.cells  # noqa: B018 (the answer needs them, and this thread has the time)
     return consensus(problem.with_rng(np.random.default_rng(seed)), best, attempts)
-
-
-def _is_worth_challenging(best: Attempt, leading: list[Matching]) -> bool:
-    """Of a search that was not convinced. An unrefined growth that has not spread knows that it has not."""
-    return best.is_refined and bool(np.mean(~disputed([best.matching], leading)) > _WORTH_CHALLENGING)

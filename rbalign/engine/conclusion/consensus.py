@@ -121,7 +121,7 @@ def _sample(problem: Problem, best: Matching, odds: Odds, rivals: list[Matching]
     """Run a chain for each rival, from the best map with those parts of the rival that are as good."""
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + _STEP_AN_EDGE * len(a.head))
-    steps = max(min(affordable, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
+    steps = max(min(affordable, a.n, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
     fixed = agreed_core(problem, best, rivals) | (problem.known.of_a >= 0)
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:

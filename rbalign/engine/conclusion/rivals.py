@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Doubles
+from ..arrays import Doubles, Flags
 from ..matching import Matching, conserved
 from ..problem import Problem
 from ..refinement.fusion import fuse
@@ -26,6 +26,7 @@ _PROMISING = 0.8  # of the best score: a rival falls this short while the pairs 
 # Where the decoy misses less than so many times what the best does, searches often end in a mixture of two
 # answers, which falls shorter still.
 _MARGINAL, _PROMISING_IF_MARGINAL = 2.5, 0.7
+_NEAR = 3.5  # and where it misses more than this, no luck of its own explains the gap
 _NEGLIGIBLE = 0.03  # share of the belief
 OTHER_ANSWER = 0.8  # of the vertices have another partner
 
@@ -39,19 +40,26 @@ class Contest(NamedTuple):
     decoy: Matching
 
 
-def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled: bool) -> Contest:
-    """Challenge `best` until the fit drops. Those of the `attempts` that found other answers compete too."""
+def contest(
+    problem: Problem, best: Attempt, attempts: list[Attempt], firm: Flags, is_settled: bool
+) -> Contest:
+    """Challenge `best` until the fit drops. Those of the `attempts` that found other answers compete too.
+
+    The `firm` vertices are those on which two attempts agree. Only there does another partner mean much.
+    """
     answers, found, rounds = [best], [best.matching], _MOST_ROUNDS if is_settled else 2
     for k in range(rounds):
         problem.progress.begin("seeking a rival")
-        decoy, rival = _challenge(problem, best, found)
+        decoy, rival = _challenge(problem, best, found, firm)
         if not rival:
             break
         is_decoy = is_new(problem, rival.matching, found) and (
             k == rounds - 1 or is_clearly_worse(problem, best, rival)
         )
         pool = [rival] if is_decoy else [rival, *_recombined(problem, best, rival)]
-        if k == 0 and (not is_decoy or _is_marginal(problem, best, decoy)):  # the best may mix two answers
+        if k == 0 and (
+            not is_decoy or _is_marginal(problem, best, decoy, firm)
+        ):  # the best may mix two answers
             pool += [_untangled(problem, best, best.matching), *_recombined(problem, best, decoy)]
             pool += _unseeded(problem, best) if problem.known.size else []
         answers, decoy = distinct(problem, [*answers, *pool]), rival if is_decoy else decoy
@@ -77,35 +85,44 @@ def contest(problem: Problem, best: Attempt, attempts: list[Attempt], is_settled
     )
 
 
-def _challenge(problem: Problem, best: Attempt, found: list[Matching]) -> tuple[Attempt, Attempt | None]:
+def _challenge(
+    problem: Problem, best: Attempt, found: list[Matching], firm: Flags
+) -> tuple[Attempt, Attempt | None]:
     """A decoy and, if all of it or a sizeable patch is promising, what that becomes with nothing forbidden."""
     decoy = challenger(problem, best, found)
     if not best.is_refined and decoy.mass < LEAST_PART * best.mass:  # it never began to spread
         return decoy, None
+    own, other = _explained(problem, firm, best, decoy)
     # A narrow lead may be the challenger's bad luck, so it gets the effort that the best had.
-    if is_narrow := best.is_refined and lead(problem, best, decoy) < CLEAR * len(found) ** 0.5:
+    is_near = best.is_refined and 1 - other < _NEAR * (1 - own)
+    if is_narrow := is_near and lead(problem, best, decoy) < CLEAR * len(found) ** 0.5:
         decoy = _untangled(problem.forbidding(found), best, decoy.matching)
-    if is_narrow or decoy.score >= _PROMISING * best.score or _is_marginal(problem, best, decoy):
+    if is_narrow or other >= _PROMISING * own or _is_marginal(problem, best, decoy, firm):
         return decoy, _untangled(problem, best, decoy.matching)
-    return decoy, _patched(problem, best, decoy)
+    return decoy, _patched(problem, best, decoy, firm)
 
 
-def _is_marginal(problem: Problem, best: Attempt, decoy: Attempt) -> bool:
-    greatest = problem.scorer.greatest_log_ratio
-    is_near = decoy.score >= _PROMISING_IF_MARGINAL * best.score
-    return best.is_refined and is_near and greatest - decoy.score < _MARGINAL * (greatest - best.score)
+def _is_marginal(problem: Problem, best: Attempt, decoy: Attempt, firm: Flags) -> bool:
+    own, other = _explained(problem, firm, best, decoy)
+    return best.is_refined and other >= _PROMISING_IF_MARGINAL * own and 1 - other < _MARGINAL * (1 - own)
 
 
-def _patched(problem: Problem, best: Attempt, decoy: Attempt) -> Attempt | None:
+def _explained(problem: Problem, firm: Flags, *maps: Attempt) -> list[float]:
+    """Each one's share of the evidence at the `firm` vertices. Among twins, any map does as well as the best."""
+    scorer, parts = problem.scorer, [problem.scorer.by_vertex(each.matching)[firm].sum() for each in maps]
+    return [part / max(parts[0], 1e-9) * maps[0].score / scorer.greatest_log_ratio for part in parts]
+
+
+def _patched(problem: Problem, best: Attempt, decoy: Attempt, firm: Flags) -> Attempt | None:
     """The best map with a sizeable patch of the decoy, if one fits as well: a rival for a part."""
     a, best_fit, own = problem.a, fit(problem, best.matching), fit(problem, decoy.matching)
-    if not is_sizeable(problem, own >= np.median(best_fit)):
+    if not is_sizeable(problem, firm & (own >= np.median(best_fit))):
         return None
     best_region, region = around(problem, best_fit, own)
     good = region >= np.quantile(best_region, 3 / 4) * (1 + _PROMISING) / 2
     sizes = patch_sizes(a, conserved(a, problem.b, decoy.matching.of_a) & good[a.tail] & good[a.head])
     us = np.flatnonzero(patch := good & (sizes == sizes.max()) & (decoy.matching.of_a >= 0))
-    if not is_sizeable(problem, patch):
+    if not is_sizeable(problem, firm & patch):
         return None
     start = problem.known.plus(us, decoy.matching.of_a[us]).plus(*best.matching.pairs())
     return polished(problem, best.plan, start, problem.rng)

@@ -28,7 +28,7 @@ _MOST_SWEEPS = 150  # a growth that still creeps on is cut short
 _CERTAIN = 0.999  # a pair this likely, twice running, is settled and leaves the sweep
 _SETTLED = 0.9999  # and is then given this chance
 _FAIR = 0.1  # a favourite this likely counts as matched, in learning and in restarting
-_LIKELY = rank_of(0.05)  # such pairs stay active beyond the budget, as far as their own room goes
+_LIKELY = rank_of(0.1)  # such pairs stay active beyond the budget, as far as their own room goes
 _RELEARN = 1.5  # the marks' tables are fitted anew each time that the match has grown so much
 _NEGLIGIBLE = rank_of(3e-4)  # once the match has spread, a less likely pair is not worth its messages
 _WIDENING = rank_of(1 / 4)  # the cut falls no faster in a sweep, which keeps the list of candidates short
@@ -39,7 +39,7 @@ _GRACE = 4  # sweeps that new first pairs get before the growth may stall
 # A growth lags if, but for a few pairs, it has less than this of the mass that its pace had so much earlier.
 _FEW_PAIRS, _BEHIND, _LEAD_SWEEPS = 5, 0.3, 2
 _RESTART_SHARE, _SLOWING = 0.2, 1.08  # a match this large that grows by less has filled what it can reach
-_STALLED, _STALLED_IF_SMALL = 0.01, 0.1  # gains that count as none; the second, up to one pair
+_STALLED_IF_SMALL = 0.1  # a gain that counts as none, up to one pair
 
 
 class FirstPairs(NamedTuple):
@@ -118,10 +118,18 @@ def grow(
             _settle(earlier, beliefs, settled)
         report(masses[-1] / size)
         spread = masses[-1] > SPREAD * size
-        if t >= max(restarted + _GRACE, 0 if spread else patience) and not warming and _has_stalled(masses):
+        if (
+            t >= max(restarted + _GRACE, 0 if spread else patience)
+            and not warming
+            and _has_stalled(masses, tempering.least_gain)
+        ):
             break
         if pace and _lags(masses, pace):
             break
+        if (
+            masses[-1] > _RESTART_SHARE * size
+        ):  # a smaller budget serves to start, but misses small components
+            budget = max(budget, LEAST_BUDGET)
         if spread:
             taken = _likely(beliefs, settled)
             model = model.learnt_from(taken)
@@ -185,9 +193,9 @@ def _likely(beliefs: Beliefs, settled: Matching) -> Matching:
     return likely
 
 
-def _has_stalled(masses: list[float]) -> bool:
+def _has_stalled(masses: list[float], least_gain: float) -> bool:
     earlier = max(masses[:-2])
-    return masses[-1] <= earlier + max(_STALLED * earlier, min(_STALLED_IF_SMALL * earlier, 1))
+    return masses[-1] <= earlier + max(least_gain * earlier, min(_STALLED_IF_SMALL * earlier, 1))
 
 
 def _lags(masses: list[float], pace: Sequence[float]) -> bool:

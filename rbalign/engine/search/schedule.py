@@ -28,6 +28,7 @@ _REPLANTED = 0.2  # of the pairs: enough to start a true match, and too few to c
 _GUESSING_ROUNDS, _KEPT, _AT_ONCE = 3, 8, 4  # the depth and width of the beam, and the plans of one round
 _MUCH_SPARSER = 0.75  # a graph with this share of the other's degree may be a pure sample of its edges
 _ROOM_FOR_BLOCKS = 100  # a budget that holds fewer pairs starts no match
+_SMALLER = 4  # an easy pair needs no more than such a part of the first budget
 _PLAUSIBLE = 0.2  # the least chance of a pair that is replanted
 
 
@@ -112,6 +113,9 @@ def _variants(problem: Problem, plans: list[Plan]) -> Iterator[Plan]:
     a, b = problem.a, problem.b
     sparser, denser = problem.mean_degrees
     dense = next((plan for plan in plans if is_affordable(a, b, plan.budget)), None)
+    small = max(plans[0].budget // _SMALLER, problem.edges)
+    if 2 * small < plans[0].budget and _ROOM_FOR_BLOCKS * sparser * denser < small:
+        yield replace(plans[0], budget=small)
     for k, plan in enumerate(plans):
         has_room = _ROOM_FOR_BLOCKS * sparser * denser < plan.budget or not dense
         if has_room:
