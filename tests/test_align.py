@@ -51,7 +51,7 @@ KINDS = {
     "small world": (partial(families.small_world, 300, 6, 0.1, 0.9), 0.9),
     "geometric": (partial(families.geometric, 300, 8, 0.9), 0.75),
     "hubs": (partial(families.scale_free, 500, 3, 0.5, 0.9), 0.9),
-    "roads": (partial(roads, 0.95), 0.7),
+    "roads": (partial(roads, 0.97), 0.8),
     "co-authors": (coauthors, 0.8),
     "A smaller": (partial(families.missing_vertices, 1000, 6.3, 0.9, 0.3, 0), 0.9),
     "B smaller": (partial(families.missing_vertices, 1000, 6.3, 0.9, 0, 0.3), 0.9),

@@ -1,4 +1,4 @@
-"""`align` knows when it is wrong: rivals, doubtful seeds, graphs too small to tell, and the memory it takes."""
+"""`align` knows when it is wrong: rivals, doubtful seeds, graphs too small to tell, and memory."""
 
 import os
 import tracemalloc

@@ -129,7 +129,7 @@ def test_the_log_tells_what_was_tried_and_why_it_stopped(tmp_path, caplog):
     with caplog.at_level(logging.WARNING, "rbalign"), pytest.raises(SystemExit):
         caplog.handler.setLevel(logging.INFO)
         main(["align", str(tmp_path / "a"), str(tmp_path / "b"), "-v"])
-    assert "rare degrees, 200,000 messages" in caplog.text and "a match has spread" in caplog.text
+    assert "rare degrees, 50,000 messages" in caplog.text and "a match has spread" in caplog.text
 
 
 def test_a_legacy_generator_serves_too():

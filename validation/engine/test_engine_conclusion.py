@@ -1,6 +1,6 @@
 """The engine's verdict, rivals, relatedness and confidence, each against an oracle or a property.
 
-As for its other parts, a fact that a search only makes likely is tried on fixed inputs with a fixed generator.
+A fact that a search only makes likely is tried on fixed inputs with a fixed generator.
 """
 
 from dataclasses import replace
@@ -100,7 +100,7 @@ def test_relation_needs_a_lead_that_is_found_twice(check, fixed_rng):
 
 @claim("Engine", role="code")
 def test_agreed_core_is_the_two_core(check):
-    """The pairs that sampling holds still are the 2-core of an undisputed copy, and none of a disputed one."""
+    """Sampling holds still the 2-core of an undisputed copy, and nothing of a disputed one."""
     for seed in range(5):
         graph = nx.gnm_random_graph(200, 170, seed)
         problem, truth = posed(graph, graph, check.rng)
@@ -152,7 +152,7 @@ def test_unrelated_graphs_are_not_related(check, kind):
 
 @claim("Engine", role="code", size="default")
 def test_lattice_has_no_confident_wrong_match(check):
-    """A noisy lattice nearly maps onto itself in many ways. It is related, and no wrong match is confident."""
+    """A noisy lattice nearly maps onto itself in many ways. It is related, and not confidently wrong."""
     pair = grid(10, 0.97, rng=0)
     result = align(pair.A, pair.B, threads=1)
     wrong = pair.truth[result.indices_A] != result.indices_B

@@ -18,7 +18,7 @@ _MOST_ANSWERS = 8  # the symmetries of a square
 # A rival weighs as much as the best until its gap nears this many standard errors. A smaller gap tells
 # nothing: where a graph holds two noisy copies of another, one of them always fits a little better.
 _TELLING_GAP, _STEEPNESS = 2.5, 6
-_TELLING_GAP_WITH_SEEDS = 1.9  # a rival that seeds leave standing is mostly a mixture, bent to fit them
+_TELLING_GAP_WITH_SEEDS = 1.5  # a rival that seeds leave standing is mostly a mixture, bent to fit them
 _WRONG_SEED = 0.01  # the weight of a map, for each seed that its edges contradict
 
 

@@ -55,7 +55,7 @@ def trust(problem: Problem, found: Consensus, decoy: Doubles) -> Trust:
     # that differs has merely slipped, unless the margin is small or they differ all around.
     margin = np.maximum(found.margin, 0) * (1 + problem.tables.an_edge)
     doubt = (
-        np.maximum((1 + lost) * (noise + _LEAST_NOISE), _LUMP * _lumpiness(problem, found))
+        np.maximum((1 + lost) * (noise + _LEAST_NOISE), _LUMP * _lumpiness(problem, found, partnered))
         / (1 + margin) ** 2
     )
     return Trust(partnered, (1 - disputed * np.maximum(dispute, 1 / (1 + margin) / 2)) / (1 + doubt))
@@ -67,9 +67,9 @@ def _lost_edges(problem: Problem, matching: Matching) -> tuple[Doubles, Doubles]
     return edges - conserved_degrees(problem.a, problem.b, matching.of_a), edges
 
 
-def _lumpiness(problem: Problem, found: Consensus) -> float:
-    """Near 1 if the two graphs lose edges in the same places, as when edges move; near 0 if they do so apart."""
-    a, b, partner, likely = problem.a, problem.b, found.matching.of_a, found.chance > 1 / 2
+def _lumpiness(problem: Problem, found: Consensus, partnered: Doubles) -> float:
+    """Near 1 if both graphs lose edges in the same places, as when edges move; otherwise near 0."""
+    a, b, partner, likely = problem.a, problem.b, found.matching.of_a, found.chance * partnered > 1 / 2
     if np.isinf(found.margin).all() or np.count_nonzero(likely) < 2:  # there is no margin to doubt
         return 0
     kept, adjacency = conserved_degrees(a, b, partner), a.adjacency

@@ -26,8 +26,9 @@ from ..structure.patches import two_core
 from .rivals import OTHER_ANSWER
 
 _SAMPLING_WORK = 100_000_000  # paths of two edges, over all chains
-_PIECE_WORK = 2_500_000  # cubed degrees, over all chains
+_PIECE_WORK = 6_500_000  # cubed degrees, over all chains
 _FEWEST_STEPS, _MOST_STEPS = 10, 100  # fewer give no chances, and more no better ones
+_ON_LATTICES = 2.4  # times as many, where long pieces have to move
 # The likelihood is fitted to the best map, which flatters that map. At 1, the chain would seldom leave it.
 _POWER = 0.55
 # A pair that is in every sample and conserves this many edges, or a typical degree, is not weighed again.
@@ -121,7 +122,8 @@ def _sample(problem: Problem, best: Matching, odds: Odds, rivals: list[Matching]
     """Run a chain for each rival, from the best map with those parts of the rival that are as good."""
     a, b = problem.a, problem.b
     affordable = _SAMPLING_WORK // (step_cost(a, b) + _STEP_AN_EDGE * len(a.head))
-    steps = max(min(affordable, a.n, _MOST_STEPS), _FEWEST_STEPS) // len(rivals)
+    most = int(_MOST_STEPS * (_ON_LATTICES if problem.has_even_degrees else 1))
+    steps = max(min(affordable, a.n, most), _FEWEST_STEPS) // len(rivals)
     fixed = agreed_core(problem, best, rivals) | (problem.known.of_a >= 0)
 
     def run(job: tuple[Matching, np.random.Generator]) -> list[Partners]:
@@ -131,7 +133,7 @@ def _sample(problem: Problem, best: Matching, odds: Odds, rivals: list[Matching]
             [],
         )
         for _ in range(steps):
-            chain.move_pieces(fixed, _PIECE_WORK / steps / len(rivals))
+            chain.move_pieces(fixed, _PIECE_WORK * most / _MOST_STEPS / _ON_LATTICES / steps / len(rivals))
             chain.step(problem.workers)
             samples.append(chain.matching.of_a.copy())
         return samples[steps // _BURN_IN :]

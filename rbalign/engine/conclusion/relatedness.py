@@ -13,8 +13,8 @@ from ..structure.typical import SMALL
 from .fit import fit, standard_score
 
 RELATED = 3.0  # standard errors
-# On unrelated graphs the best of several searches leads the next by less than so much fit, and such a share of
-# what it leaves unexplained.
+# On unrelated graphs the best of several searches leads the next by less than so much fit, and such a share
+# of what it leaves unexplained.
 _SEARCH_NOISE, _OF_THE_UNEXPLAINED = 0.02, 0.08
 _BY_CHANCE = 0.72  # the most fit of a rigid map between unrelated graphs, which meshes come nearest to
 _FORESTS, _FEW_IN_CYCLES = 0.85, 0.05  # the same between forests; a share of the vertices

@@ -27,6 +27,7 @@ _PROMISING = 0.8  # of the best score: a rival falls this short while the pairs 
 # answers, which falls shorter still.
 _MARGINAL, _PROMISING_IF_MARGINAL = 2.5, 0.7
 _NEAR = 3.5  # and where it misses more than this, no luck of its own explains the gap
+_OVERTAKEN = 1.02  # a map that beats the best by this factor has yet to be challenged
 _NEGLIGIBLE = 0.03  # share of the belief
 OTHER_ANSWER = 0.8  # of the vertices have another partner
 
@@ -61,9 +62,12 @@ def contest(
             not is_decoy or _is_marginal(problem, best, decoy, firm)
         ):  # the best may mix two answers
             pool += [_untangled(problem, best, best.matching), *_recombined(problem, best, decoy)]
-            pool += _unseeded(problem, best) if problem.known.size else []
+            if not is_decoy and is_new(problem, rival.matching, found):
+                pool += _afresh(problem, best)
         answers, decoy = distinct(problem, [*answers, *pool]), rival if is_decoy else decoy
         new = [answer.matching for answer in answers if is_new(problem, answer.matching, found)]
+        if answers[0].score > _OVERTAKEN * best.score:
+            new.append(answers[0].matching)
         best, found = answers[0], found + new
         if not new:
             break
@@ -88,7 +92,7 @@ def contest(
 def _challenge(
     problem: Problem, best: Attempt, found: list[Matching], firm: Flags
 ) -> tuple[Attempt, Attempt | None]:
-    """A decoy and, if all of it or a sizeable patch is promising, what that becomes with nothing forbidden."""
+    """A decoy and, if it or a sizeable patch of it is promising, what that becomes once it is free."""
     decoy = challenger(problem, best, found)
     if not best.is_refined and decoy.mass < LEAST_PART * best.mass:  # it never began to spread
         return decoy, None
@@ -108,7 +112,7 @@ def _is_marginal(problem: Problem, best: Attempt, decoy: Attempt, firm: Flags) -
 
 
 def _explained(problem: Problem, firm: Flags, *maps: Attempt) -> list[float]:
-    """Each one's share of the evidence at the `firm` vertices. Among twins, any map does as well as the best."""
+    """Each one's share of the evidence at the `firm` vertices. Among twins, any map does as well."""
     scorer, parts = problem.scorer, [problem.scorer.by_vertex(each.matching)[firm].sum() for each in maps]
     return [part / max(parts[0], 1e-9) * maps[0].score / scorer.greatest_log_ratio for part in parts]
 
@@ -134,8 +138,8 @@ def _untangled(problem: Problem, best: Attempt, matching: Matching) -> Attempt:
     return rescored(problem, refined(problem, plan, start, problem.rng))
 
 
-def _unseeded(problem: Problem, best: Attempt) -> list[Attempt]:
-    """Two answers for the seeds to choose from. A match that starts both at a seed and elsewhere often mixes them."""
+def _afresh(problem: Problem, best: Attempt) -> list[Attempt]:
+    """Two more answers, found with no seeds. A match that starts in several places often mixes them."""
     one = challenger(problem, best, []).matching
     return [_untangled(problem, best, each) for each in (one, challenger(problem, best, [one]).matching)]
 

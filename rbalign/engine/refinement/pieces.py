@@ -14,7 +14,7 @@ from .swaps import View, mark, swap, undo
 
 _LARGEST_DEGREE = 16  # in a piece; a move costs its cube
 _LONGEST = 64  # swaps in one move
-_SWAPS_A_MOVE = 6  # on average; where all is loose, as on a lattice, moves run longer and fewer are made
+_SWAPS_A_MOVE = 8  # on average; where all is loose, as on a lattice, moves run longer and fewer are made
 _AT_RANDOM = 0.75  # the share of first swaps that may go anywhere; only those reach a piece that is cut off
 _HOPELESS = -12  # a gain whose odds are not worth computing
 _JITTER = 1.5  # in degree, so that a follower may take a partner one edge off
@@ -74,7 +74,7 @@ def _move(left: View, right: View, loose: Flags, u: int, x: int, draw: float, tr
             odds = np.exp(min(gain, 600.0))
             total += odds
             kept = made if draw * total < odds else kept
-        while x < 0 and leader < made < len(trail) and gain > 3 * _HOPELESS:
+        while x < 0 and leader < made < len(trail):
             if e == left.graph.start[trail[leader, 0] + 1]:
                 leader += 1
                 e = left.graph.start[trail[min(leader, made - 1), 0]]
