@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Doubles, Flags
 from ..matching import Matching
 from ..problem import Problem
-from ..search.plan import Attempt
+from ..search.plan import Attempt, ranked
 from .fit import around, fit
 from .known import contradicted
 from .relatedness import RELATED, relatedness
@@ -26,18 +26,17 @@ def distinct(problem: Problem, maps: list[Attempt]) -> list[Attempt]:
     """The best of each different answer, unless it is clearly worse. The seeds rank them, then the score."""
     if len(maps) == 1:
         return maps
-    best, *others = sorted(maps, key=lambda each: (_against(problem, each), -each.score))
-    answers = [best]
-    for each in others:
-        is_other = all(is_new(problem, each.matching, [answer.matching]) for answer in answers)
-        if is_other and not is_clearly_worse(problem, best, each):
+    answers: list[Attempt] = []
+    for each in ranked(maps):
+        if all(_is_another(problem, each, answer) for answer in answers):
             answers.append(each)
-    return answers[:_MOST_ANSWERS]
+    best, *others = sorted(answers, key=lambda each: _against(problem, each))
+    return [best, *(each for each in others if not is_clearly_worse(problem, best, each))][:_MOST_ANSWERS]
 
 
-def is_new(problem: Problem, matching: Matching, known: list[Matching]) -> bool:
+def _is_another(problem: Problem, one: Attempt, other: Attempt) -> bool:
     """Whether whole regions have other partners. Scattered changes are local doubts, for the chain."""
-    (region,) = around(problem, np.all([matching.of_a != each.of_a for each in known], axis=0))
+    (region,) = around(problem, one.matching.of_a != other.matching.of_a)
     return is_sizeable(problem, region > _MOSTLY)
 
 

@@ -18,7 +18,7 @@ from ..search.attempt import challenger
 from ..search.plan import EVER_SMALLER_PATCHES, Attempt
 from ..search.refine import polished, refined, rescored
 from ..structure.patches import patch_sizes
-from .answers import CLEAR, LEAST_PART, distinct, is_clearly_worse, is_new, is_sizeable, lead, shares
+from .answers import CLEAR, LEAST_PART, distinct, is_clearly_worse, is_sizeable, lead, shares
 from .fit import around, fit
 
 _MOST_ROUNDS = 4  # a fit that has not dropped by then pins nothing down
@@ -27,7 +27,7 @@ _PROMISING = 0.8  # of the best score: a rival falls this short while the pairs 
 # answers, which falls shorter still.
 _MARGINAL, _PROMISING_IF_MARGINAL = 2.5, 0.7
 _NEAR = 3.5  # and where it misses more than this, no luck of its own explains the gap
-_OVERTAKEN = 1.02  # a map that beats the best by this factor has yet to be challenged
+_UNSEEN = 0.15  # of its pairs; a map with fewer new ones has fallen back on those that were forbidden
 _NEGLIGIBLE = 0.03  # share of the belief
 OTHER_ANSWER = 0.8  # of the vertices have another partner
 
@@ -54,39 +54,32 @@ def contest(
         decoy, rival = _challenge(problem, best, found, firm)
         if not rival:
             break
-        is_decoy = is_new(problem, rival.matching, found) and (
-            k == rounds - 1 or is_clearly_worse(problem, best, rival)
-        )
+        is_last = k == rounds - 1 or is_clearly_worse(problem, best, rival)
+        is_decoy = is_last and _is_unseen(rival, found, firm, 1 / 2)
         pool = [rival] if is_decoy else [rival, *_recombined(problem, best, rival)]
-        if k == 0 and (
-            not is_decoy or _is_marginal(problem, best, decoy, firm)
-        ):  # the best may mix two answers
+        # The best may be a mixture of two answers.
+        if k == 0 and (not is_decoy or _is_marginal(problem, best, decoy, firm)):
             pool += [_untangled(problem, best, best.matching), *_recombined(problem, best, decoy)]
-            if not is_decoy and is_new(problem, rival.matching, found):
-                pool += _afresh(problem, best)
-        answers, decoy = distinct(problem, [*answers, *pool]), rival if is_decoy else decoy
-        new = [answer.matching for answer in answers if is_new(problem, answer.matching, found)]
-        if answers[0].score > _OVERTAKEN * best.score:
-            new.append(answers[0].matching)
-        best, found = answers[0], found + new
-        if not new:
+            pool += _afresh(problem, best) if not is_decoy and _is_unseen(rival, found, firm) else []
+        answers = distinct(problem, [*answers, *pool])
+        best, decoy, forbidden = answers[0], rival if is_decoy else decoy, len(found)
+        for each in answers if is_decoy else [*answers, rival]:
+            found += [each.matching] * _is_unseen(each, found, firm)
+        if len(found) == forbidden:
             break
-    missed = [
-        each
-        for each in attempts
-        if all(np.mean(each.matching.of_a != known.of_a) > OTHER_ANSWER for known in found)
-    ]
-    missed = distinct(problem, [*answers, *missed])
-    if len(missed) > len(answers) + 1:  # the challenger has missed several, so its drop shows nothing
-        decoy = missed[-1]
-    belief = shares(problem, missed)
+
+    missed = [each for each in attempts if _is_unseen(each, found, np.ones_like(firm), OTHER_ANSWER)]
+    everything = distinct(problem, [*answers, *missed])
+    if len(everything) > len(answers) + 1:  # the challenger has missed several, so its drop shows nothing
+        decoy = everything[-1]
+    belief = shares(problem, everything)
     order = [k for k in np.argsort(-belief, kind="stable") if belief[k] > _NEGLIGIBLE]
-    return Contest(
-        [missed[k] for k in order],
-        belief[order],
-        [missed[0].matching, *found],
-        decoy.matching,
-    )
+    return Contest([everything[k] for k in order], belief[order], [best.matching, *found], decoy.matching)
+
+
+def _is_unseen(attempt: Attempt, found: list[Matching], among: Flags, share: float = _UNSEEN) -> bool:
+    """Whether it gives that `share` of some vertices a partner that they have in none of the `found` maps."""
+    return bool(np.all([attempt.matching.of_a != each.of_a for each in found], axis=0)[among].mean() > share)
 
 
 def _challenge(
