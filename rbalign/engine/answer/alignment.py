@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...metrics import conserved_edges as edges_conserved
-from ...result import Alignment, Alternatives
-from ..arrays import Doubles, Integers
+from ...result import CONFIDENT, Alignment, Alternatives
+from ..arrays import Doubles, Integers, Partners
 from ..conclusion.conclude import UNRELATED, Conclusion
+from ..conclusion.known import CLEARLY_MORE
 from ..conclusion.sharing import Answer
-from ..matching import Matching, conserved_edges
+from ..matching import Matching, conserved_degrees, conserved_edges
 from ..model.hints import vertex_colours
 from ..model.marks import supported_pairs, vertex_tables
 from ..problem import Problem
@@ -25,13 +26,14 @@ def alignment(problem: Problem, found: Conclusion, naming: Naming) -> Alignment:
     """What was `found`, in the caller's own vertices."""
     best, *rivals = found.answers
     labels = naming.ordered(*(graph.labels for graph in naming.marked.graphs))
-    places = naming.in_a, naming.in_b
 
-    def labelled(us: Integers, partner: Matching) -> list[tuple[Any, Any]]:
-        in_a, in_b = naming.ordered(places[0][us], places[1][partner.of_a[us]])
+    def labelled(us: Integers, vs: Integers | Partners) -> list[tuple[Any, Any]]:
+        in_a, in_b = naming.ordered(us, vs)
         return [(labels[0][u], labels[1][v]) for u, v in zip(in_a.tolist(), in_b.tolist(), strict=True)]
 
-    deciding = labelled(np.array([found.deciding_vertex]), best.matching)[0][0] if rivals else None
+    us = np.array([found.deciding_vertex])
+    deciding = labelled(naming.in_a[us], naming.in_b[best.matching.of_a[us]])[0][0] if rivals else None
+    doubtful = np.r_[naming.in_a[found.doubtful_seeds], _overruling_seeds(problem, best, naming)]
     return _alignment(
         problem,
         found,
@@ -39,7 +41,7 @@ def alignment(problem: Problem, found: Conclusion, naming: Naming) -> Alignment:
         best,
         rivals=[_alignment(problem, found, naming, rival) for rival in rivals],
         deciding_vertex=deciding,
-        doubtful_seeds=labelled(found.doubtful_seeds, problem.known),
+        doubtful_seeds=labelled(doubtful, naming.seeds.of_a[doubtful]),
         more_effort_could_help=not found.related
         and not found.too_small
         and problem.effort != "high"
@@ -48,11 +50,21 @@ def alignment(problem: Problem, found: Conclusion, naming: Naming) -> Alignment:
     )
 
 
+def _overruling_seeds(problem: Problem, best: Answer, naming: Naming) -> Integers:
+    """The seeds that undo a firm match. Each has an isolated vertex, so the problem did not know of it."""
+    if not naming.seeds.size or not best.matching.size:
+        return np.zeros(0, np.int64)
+    kept = conserved_degrees(problem.a, problem.b, best.matching.of_a)
+    firm = np.flatnonzero((best.confidence >= CONFIDENT) & (kept >= CLEARLY_MORE) & (problem.known.of_a < 0))
+    us, ws = naming.in_a[firm], naming.seeds.of_b[naming.in_b[best.matching.of_a[firm]]]
+    return np.concatenate([us[naming.seeds.of_a[us] >= 0], ws[ws >= 0]], dtype=np.int64)
+
+
 def _alignment(
     problem: Problem, found: Conclusion, naming: Naming, answer: Answer, **facts: Any
 ) -> Alignment:
     whole, in_a, in_b, marked = naming.seeds.copy(), naming.in_a, naming.in_b, naming.marked
-    confidence, is_copy = (whole.of_a >= 0).astype(float), math.isinf(found.relatedness)
+    confidence = (whole.of_a >= 0).astype(float)
     us, vs = answer.matching.pairs()
     if marked.marks.are_on_vertices and not found.related:
         # The edges agree no better than by chance, so the marks alone are the better guide.
@@ -60,6 +72,8 @@ def _alignment(
         confidence[naming.seeds.of_a < 0] *= UNRELATED
     us = us[whole.add_free(in_a[us], in_b[vs])]
     confidence[in_a[us]] = answer.confidence[us]
+    # A seed on an isolated vertex can break up a copy.
+    is_copy = math.isinf(found.relatedness) and problem.is_copy(whole.within(in_a, in_b))
     if marked.marks.are_on_vertices and found.related:
         us, vs = supported_pairs(problem.a, problem.b, answer.matching)
         pair_by_marks(
@@ -96,7 +110,7 @@ def _alternatives(
     groups = []
     for side, (inside, seeded) in enumerate(zip((naming.in_a, naming.in_b), naming.seeds, strict=True)):
         group = np.full(len(seeded), -1)
-        group[inside] = problem.cells[side]
+        group[inside] = (found.orbits or problem.cells)[side]
         colours = vertex_colours(naming.marked.marks, side, len(group))[group < 0]
         group[group < 0] = len(inside) + np.unique(colours, return_inverse=True)[1]
         groups.append(np.where(seeded >= 0, len(group) + np.arange(len(group)), group))
@@ -105,4 +119,25 @@ def _alternatives(
     other = (groups[1][whole.of_a[ws]] != groups[1][xs]) | (whole.of_a[ws] < 0)
     other &= (naming.seeds.of_a[ws] < 0) & (naming.seeds.of_b[xs] < 0)
     pairs = naming.ordered(np.r_[us, ws[other]], np.r_[vs, xs[other]])
-    return Alternatives(*pairs, np.minimum(np.r_[confidence[us], chance[other]], 1), *naming.ordered(*groups))
+    listed = Alternatives(
+        *pairs, np.minimum(np.r_[confidence[us], chance[other]], 1), *naming.ordered(*groups)
+    )
+    return _within_one(listed, len(us))
+
+
+def _within_one(listed: Alternatives, matches: int) -> Alternatives:
+    """Each vertex's other candidates share no more than its match leaves.
+
+    Their chances come from several answers, and where the graphs are flipped, from the other side's rows.
+    """
+    us, vs, chance, group_a, group_b = listed
+    own, other = group_a[us], group_b[vs]
+    # A pair of groups counts as it is first listed, once for each member in B.
+    first = np.unique(own * (group_b.max(initial=0) + 1) + other, return_index=True)[1]
+    mass = (chance * np.bincount(group_b)[other])[first]
+    taken, asked = (
+        np.bincount(own[first], mass * part, group_a.max(initial=0) + 1)
+        for part in (first < matches, first >= matches)
+    )
+    scale = np.clip((1 - taken) / np.maximum(asked, 1e-12), 0, 1)
+    return Alternatives(us, vs, np.r_[chance[:matches], (chance * scale[own])[matches:]], group_a, group_b)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Integers
+from ..arrays import Doubles, Integers
 from ..matching import Chances, Matching
 from ..problem import Problem
 from ..search.plan import Attempt
@@ -40,6 +40,7 @@ class Conclusion(NamedTuple):
     too_small: bool = False
     deciding_vertex: int = -1
     doubtful_seeds: Integers = np.zeros(0, np.int64)
+    orbits: list[Integers] | None = None  # of exact copies; they can be finer than the problem's cells
 
     @property
     def related(self) -> bool:
@@ -53,8 +54,9 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
     problem = problem.learnt_from(verdict.ranked[0].matching)
     best, *others = (rescored(problem, attempt) for attempt in verdict.ranked)
     if best.plan.start is exact_copy or (problem.is_copy(best.matching) and problem.density < 1 / 2):
-        found = consensus(problem, best, [best.matching])
-        return Conclusion([Answer(found.matching, found.chance)], found.chances, math.inf)
+        copy = consensus(problem, best, [best.matching])
+        orbits = _orbits(problem, copy.matching, copy.chance) if best.plan.start is exact_copy else None
+        return Conclusion([Answer(copy.matching, copy.chance)], copy.chances, math.inf, orbits=orbits)
 
     # Step 1: take the good parts of the attempts that come close.
     margin = (problem.scorer.greatest_log_ratio - best.score) / 2
@@ -101,6 +103,18 @@ def conclude(problem: Problem, verdict: Verdict) -> Conclusion:
     return Conclusion(
         answers, chances, lead, False, deciding_vertex(problem, answers), doubtful(problem, found.matching)
     )
+
+
+def _orbits(problem: Problem, copy: Matching, chance: Doubles) -> list[Integers]:
+    """For each graph, a number for each vertex, equal only where a symmetry takes one to the other.
+
+    A regular graph is all one cell. The k vertices of a cell that have the chance 1/k are an orbit; if more
+    have it, each stands alone.
+    """
+    n, ties = problem.a.n, np.rint(1 / chance).astype(np.int64)
+    _, alike, sizes = np.unique(ties * n + problem.cells[0], return_inverse=True, return_counts=True)
+    orbit = np.unique(np.where(sizes[alike] == ties, alike, n + np.arange(n)), return_inverse=True)[1]
+    return [orbit, orbit[copy.of_b]]
 
 
 def _weighed(problem: Problem, attempts: list[Matching], seed: int, best: Attempt) -> Consensus:

@@ -41,8 +41,6 @@ _STEP_AN_EDGE = 50  # what a step costs besides, in paths of two edges
 # The weight of the growth's view. The fewer edges are missing, the less there is for the chain's simple
 # model of noise to get wrong.
 _LEAST_WEIGHT, _WEIGHT_BY_MISSING, _MOST_WEIGHT = 0.1, 1.5, 0.4
-
-
 _FIRMNESS = 0.55  # the power of a growth's firmest odds, which long cycles make a little too firm
 _LISTED = 0.003  # the least chance of a pair that is worth telling of
 

@@ -8,7 +8,7 @@ from ..matching import Matching, conserved_degrees
 from ..problem import Problem
 
 _UNLIKELY = 0.002  # for a right pair to conserve so few edges
-_CLEARLY_MORE = 2  # edges, and twice as many
+CLEARLY_MORE = 2  # edges, and twice as many
 
 
 def contradicted(problem: Problem, matching: Matching) -> Flags:
@@ -25,7 +25,7 @@ def doubtful(problem: Problem, matching: Matching) -> Integers:
     from scipy.special import bdtr  # slow to import
 
     kept, offered = _kept_and_offered(problem, matching)
-    is_doubtful = offered >= np.maximum(kept + _CLEARLY_MORE, 2 * kept)
+    is_doubtful = offered >= np.maximum(kept + CLEARLY_MORE, 2 * kept)
     whole = conserved_degrees(problem.a, problem.b, matching.of_a).sum()
     for graph, seeds, partner in (problem.a, us, matching.of_a), (problem.b, vs, matching.of_b):
         matched = graph.adjacency @ (partner >= 0)

@@ -79,7 +79,8 @@ def contest(
 
 def _is_unseen(attempt: Attempt, found: list[Matching], among: Flags, share: float = _UNSEEN) -> bool:
     """Whether it gives that `share` of some vertices a partner that they have in none of the `found` maps."""
-    return bool(np.all([attempt.matching.of_a != each.of_a for each in found], axis=0)[among].mean() > share)
+    is_new = np.all([attempt.matching.of_a != each.of_a for each in found], axis=0)
+    return bool(among.any() and is_new[among].mean() > share)
 
 
 def _challenge(

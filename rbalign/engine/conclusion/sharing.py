@@ -38,9 +38,7 @@ def shared(
         [(us, vs, local * (trusted * held)[us])],
     )
     for matching, apart in zip(maps[1:], differs[1:], strict=True):
-        if (
-            apart.any()
-        ):  # otherwise it is an exact symmetry, among whose images the chances are shared already
+        if apart.any():  # or else it is an exact symmetry, whose images share their chances already
             alike = rivalry.shares @ np.array([matching.of_a == other.of_a for other in maps])
             answers.append(Answer(matching, found.chance * trusted * np.where(apart, alike, held)))
             us = np.flatnonzero(apart)
@@ -62,7 +60,7 @@ def deciding_vertex(problem: Problem, answers: list[Answer]) -> int:
         ]
         worth += _apart(problem, best, rival) * (1 + confidence * np.maximum(np.minimum(*losses), 0))
     # Among such vertices, for a small part may turn round by itself.
-    return int(np.argmax(worth * (1 + a.adjacency @ worth) * (best.of_a >= 0)))
+    return int(np.argmax(np.where(best.of_a >= 0, worth * (1 + a.adjacency @ worth), -1)))
 
 
 def _apart(problem: Problem, best: Matching, rival: Matching) -> Flags:

@@ -1,0 +1,63 @@
+"""Tiny, regular and oddly seeded graphs give a consistent answer, with no warning."""
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import rbalign
+from rbalign.experiments.catalogue import draw_pair
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def named(graph, prefix):
+    return nx.relabel_nodes(graph, lambda vertex: f"{prefix}{vertex}")
+
+
+def aligned(A, B, **options):
+    return rbalign.align(named(A, "a"), named(B, "b"), effort="low", **options)
+
+
+def totals(result):
+    everyone = len(result.labels_B)
+    return np.array([sum(chance for _, chance in result.candidates(u, everyone)) for u in result.labels_A])
+
+
+def test_attempts_that_agree_on_no_vertex_give_no_warning():
+    assert not aligned(nx.path_graph(5), nx.star_graph(5)).related
+
+
+def test_the_vertices_of_a_regular_graph_are_not_all_interchangeable():
+    graph = nx.frucht_graph()  # cubic, with no symmetry
+    result = aligned(graph, graph)
+    assert result.candidates("a0") == [("b0", 1)]
+    assert result.interchangeable("a0") == (("a0",), ("b0",))
+
+
+def test_cycles_of_different_lengths_are_different_groups():
+    graph = nx.disjoint_union(nx.cycle_graph(3), nx.cycle_graph(6))
+    result = aligned(graph, graph)
+    assert result.interchangeable("a0") == (("a0", "a1", "a2"), ("b0", "b1", "b2"))
+    assert totals(result) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_the_candidates_of_a_vertex_sum_to_at_most_one(swapped):
+    pair = draw_pair("mirror", 300, 3, 0.9, rng=0)
+    result = rbalign.align(*((pair.B, pair.A) if swapped else (pair.A, pair.B)), effort="low")
+    assert result.rivals
+    assert totals(result).max() < 1.01
+
+
+@pytest.mark.parametrize("seed", [("a99", "b3"), ("a3", "b99")])
+@pytest.mark.parametrize("missing", [0, 3])
+def test_a_seed_that_ties_a_clear_vertex_to_an_isolated_one_is_doubtful(seed, missing):
+    B = nx.gnp_random_graph(70, 0.1, seed=1)
+    B.add_node(99)
+    A = B.copy()
+    A.remove_edges_from(list(A.edges)[:missing])  # the denser graph goes first, so this flips them
+    result = aligned(A, B, seeds=[seed])
+    assert result.mapping[seed[0]] == seed[1]
+    assert result.doubtful_seeds == [seed]
+    confident = [pair for pair, sure in zip(result.mapping.items(), result.confident, strict=True) if sure]
+    assert [(a, b) for a, b in confident if a[1:] != b[1:]] == [seed]
