@@ -61,3 +61,15 @@ def test_a_seed_that_ties_a_clear_vertex_to_an_isolated_one_is_doubtful(seed, mi
     assert result.doubtful_seeds == [seed]
     confident = [pair for pair, sure in zip(result.mapping.items(), result.confident, strict=True) if sure]
     assert [(a, b) for a, b in confident if a[1:] != b[1:]] == [seed]
+
+
+def test_one_wrong_seed_does_not_hand_the_answer_to_a_failed_attempt():
+    parent = nx.gnp_random_graph(70, 0.1, seed=1)
+    A, B = parent.copy(), parent.copy()
+    for graph, rng, share in (A, 1, 0.95), (B, 2, 0.88):
+        draws = np.random.default_rng(rng).random(len(parent.edges))
+        graph.remove_edges_from(edge for edge, draw in zip(parent.edges, draws, strict=True) if draw >= share)
+    result = aligned(A, B, seeds={"a4": "b6"})
+    assert result.related
+    assert result.doubtful_seeds == [("a4", "b6")]
+    assert sum(a[1:] == b[1:] for a, b in result.mapping.items()) > 60

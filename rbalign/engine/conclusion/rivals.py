@@ -20,6 +20,7 @@ from ..search.refine import polished, refined, rescored
 from ..structure.patches import patch_sizes
 from .answers import CLEAR, LEAST_PART, distinct, is_clearly_worse, is_sizeable, lead, shares
 from .fit import around, fit
+from .relatedness import RELATED
 
 _MOST_ROUNDS = 4  # a fit that has not dropped by then pins nothing down
 _PROMISING = 0.8  # of the best score: a rival falls this short while the pairs that it shares are forbidden
@@ -69,12 +70,18 @@ def contest(
             break
 
     missed = [each for each in attempts if _is_unseen(each, found, np.ones_like(firm), OTHER_ANSWER)]
+    if problem.known.size:  # a failed attempt bends to fit any seed, and must not win by that
+        missed = [each for each in missed if not _has_failed(problem, each, best, decoy)]
     everything = distinct(problem, [*answers, *missed])
     if len(everything) > len(answers) + 1:  # the challenger has missed several, so its drop shows nothing
         decoy = everything[-1]
     belief = shares(problem, everything)
     order = [k for k in np.argsort(-belief, kind="stable") if belief[k] > _NEGLIGIBLE]
     return Contest([everything[k] for k in order], belief[order], [best.matching, *found], decoy.matching)
+
+
+def _has_failed(problem: Problem, attempt: Attempt, best: Attempt, decoy: Attempt) -> bool:
+    return is_clearly_worse(problem, best, attempt) and lead(problem, attempt, decoy) < RELATED
 
 
 def _is_unseen(attempt: Attempt, found: list[Matching], among: Flags, share: float = _UNSEEN) -> bool:
