@@ -159,7 +159,9 @@ class Alignment:
         if self.correlation is not None:
             facts.append(f"correlation {self.correlation:.2f}")
         if self.related is not None:
-            facts.append("related" if self.related else "unrelated")
+            facts.append(
+                "related" if self.related else "too small to tell" if self.too_small else "unrelated"
+            )
         return f"<Alignment: {', '.join(facts)}>"
 
     @property

@@ -41,7 +41,7 @@ def shared(
         if apart.any():  # or else it is an exact symmetry, whose images share their chances already
             alike = rivalry.shares @ np.array([matching.of_a == other.of_a for other in maps])
             answers.append(Answer(matching, found.chance * trusted * np.where(apart, alike, held)))
-            us = np.flatnonzero(apart)
+            us = np.flatnonzero(apart & (matching.of_a >= 0))
             listed.append((us, matching.of_a[us].astype(np.int64), answers[-1].confidence[us]))
     us, vs, chance = (np.concatenate(parts) for parts in zip(*listed, strict=True))
     return answers, Chances(us, vs, chance.astype(np.float32))
@@ -66,7 +66,7 @@ def deciding_vertex(problem: Problem, answers: list[Answer]) -> int:
 def _apart(problem: Problem, best: Matching, rival: Matching) -> Flags:
     """Where the rival's partner is another than the best map's, and not interchangeable with it."""
     us = np.flatnonzero((rival.of_a != best.of_a) & (rival.of_a >= 0))
-    apart = np.zeros(problem.a.n, bool)
+    apart = (rival.of_a < 0) & (best.of_a >= 0) & (rival.of_b[best.of_a] >= 0)  # it gives the partner away
     if len(us):
         apart[us] = (
             PairChances.of_maps(problem.cells, [best.of_a]).of(us, rival.of_a[us].astype(np.int64)) == 0

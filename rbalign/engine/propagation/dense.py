@@ -38,7 +38,8 @@ def is_affordable(a: SortedGraph, b: SortedGraph, budget: int) -> bool:
 def dense_pairs(model: PairModel, known: Matching, workers: Workers) -> tuple[Integers, Integers, Singles]:
     """Each vertex of A with its favourite and the belief in it, after iterating on all pairs."""
     a, b = model.a, model.b
-    require_room_for_budget(a.n * b.n)
+    if model.learns:  # a search for a rival repeats what has fitted
+        require_room_for_budget(a.n * b.n)
     prior = np.log(model.degrees.whole)[a.kind][:, b.kind]
     if model.factors.weighs_vertices:
         for u in range(a.n):

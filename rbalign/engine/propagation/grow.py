@@ -9,7 +9,7 @@ from ...native.workers import Workers
 from ..arrays import Doubles, Integers, Singles
 from ..graph import LEAST_BUDGET, largest_block
 from ..matching import Chances, Matching
-from ..memory import likely_room, require_room_for_budget
+from ..memory import likely_room
 from ..model.cycles import CycleProfiles
 from ..model.factors import FORBIDDEN
 from ..model.pair import PairModel
@@ -90,8 +90,6 @@ def grow(
     One that has not spread goes on for `patience` sweeps at least. Each sweep reports the share matched.
     It is given up if it falls far behind the `pace`, the masses of a growth that it is to equal.
     """
-    if budget > LEAST_BUDGET:
-        require_room_for_budget(budget)
     a, b, settled, size = model.a, model.b, first.fixed.copy(), min(model.a.n, model.b.n)
     free = (settled.of_a[first.us] < 0) & (settled.of_b[first.vs] < 0)
     active = activate(a, b, [listed(a, *_fitting(model, first.us[free], first.vs[free], budget))], 0, workers)

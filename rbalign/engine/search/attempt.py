@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Integers
-from ..graph import SortedGraph, sorted_graph
+from ..graph import LEAST_BUDGET, SortedGraph, sorted_graph
 from ..matching import Chances, Matching
+from ..memory import require_room_for_budget
 from ..problem import Problem
 from ..propagation.grow import grow
 from ..structure.symmetry import Copy
@@ -27,6 +28,8 @@ _HOPELESS = 0.6  # of the best score; polishing would not bring such a map near 
 def make_attempt(problem: Problem, plan: Plan) -> Attempt | None:
     """Carry out `plan`. It gives nothing if its start has no pairs."""
     began = time.perf_counter()
+    if plan.budget > LEAST_BUDGET:  # later steps use no budget that has not fitted here
+        require_room_for_budget(plan.budget)
     attempt = _first_map(problem, plan, thinned=bool(plan.own_rng) and not plan.source)
     if attempt and plan.own_rng:
         attempt = refined(problem, replace(plan, pace=attempt.masses), attempt.matching, plan.own_rng)
