@@ -128,4 +128,5 @@ def test_two_young_worms_are_matched_both_ways_round(seed):
     assert max(map(share_right, [result, *result.rivals])) > 0.75
     u = result.deciding_vertex
     settled = align(A, B, weight=None, seeds={u: truth[u]}, rng=seed)
-    assert share_right(settled) > 0.78 and settled.confident.sum() > 50
+    sure = [truth[row["a"]] == row["b"] for row in settled.rows() if row["confidence"] >= 0.9]
+    assert share_right(settled) > 0.78 and len(sure) > len(truth) / 5 and np.mean(sure) >= 0.95

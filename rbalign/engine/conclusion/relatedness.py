@@ -24,7 +24,7 @@ _HELD = 2  # edges that any swap would lose
 def relatedness(problem: Problem, own: Doubles, to_beat: Doubles) -> float:
     """From the fit of the map at each vertex, and the fit that it has to beat there."""
     noise = _SEARCH_NOISE + _OF_THE_UNEXPLAINED * (1 - own.sum() / max(np.count_nonzero(own), 1))
-    return standard_score((own - to_beat - noise) * np.sqrt(problem.a.degree))
+    return standard_score((own - to_beat - noise / (1 - problem.density)) * np.sqrt(problem.a.degree))
 
 
 def yardstick(problem: Problem, matching: Matching, own: Doubles, decoy: Doubles) -> Doubles:
