@@ -93,8 +93,6 @@ class Problem:
     @cached_property
     def is_typical(self) -> bool:
         """Whether both graphs look like the paper's. If not, a wrong match can be sure of itself."""
-        if self.origin:
-            return self.origin.is_typical
         return looks_typical(self.a, self.rng) and looks_typical(self.b, self.rng)
 
     @cached_property

@@ -59,13 +59,14 @@ def contest(
         is_decoy = is_last and _is_unseen(rival, found, firm, 1 / 2)
         pool = [rival] if is_decoy else [rival, *_recombined(problem, best, rival)]
         # The best may be a mixture of two answers.
-        if k == 0 and (not is_decoy or _is_marginal(problem, best, decoy, firm)):
+        if k == 0 and (not is_decoy or _is_marginal(best, *_explained(problem, firm, best, decoy))):
             pool += [_untangled(problem, best, best.matching), *_recombined(problem, best, decoy)]
             pool += _afresh(problem, best) if not is_decoy and _is_unseen(rival, found, firm) else []
         answers = distinct(problem, [*answers, *pool])
         best, decoy, forbidden = answers[0], rival if is_decoy else decoy, len(found)
         for each in answers if is_decoy else [*answers, rival]:
-            found += [each.matching] * _is_unseen(each, found, firm)
+            if _is_unseen(each, found, firm):
+                found.append(each.matching)
         if len(found) == forbidden:
             break
 
@@ -103,13 +104,13 @@ def _challenge(
     is_near = best.is_refined and 1 - other < _NEAR * (1 - own)
     if is_narrow := is_near and lead(problem, best, decoy) < CLEAR * len(found) ** 0.5:
         decoy = _untangled(problem.forbidding(found), best, decoy.matching)
-    if is_narrow or other >= _PROMISING * own or _is_marginal(problem, best, decoy, firm):
+    if is_narrow or other >= _PROMISING * own or _is_marginal(best, own, other):
         return decoy, _untangled(problem, best, decoy.matching)
     return decoy, _patched(problem, best, decoy, firm)
 
 
-def _is_marginal(problem: Problem, best: Attempt, decoy: Attempt, firm: Flags) -> bool:
-    own, other = _explained(problem, firm, best, decoy)
+def _is_marginal(best: Attempt, own: float, other: float) -> bool:
+    """From the shares of the evidence that the best and the decoy explain."""
     return best.is_refined and other >= _PROMISING_IF_MARGINAL * own and 1 - other < _MARGINAL * (1 - own)
 
 

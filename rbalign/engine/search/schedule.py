@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from ..arrays import Flags, Integers
 from ..matching import Matching
 from ..model.degrees import MOST_CORRELATION, dispersion
 from ..problem import Problem
 from ..propagation.dense import is_affordable
 from ..propagation.tempering import ANNEALED, BOLD, PLAIN
 from .effort import spare_growths, stages
-from .plan import EVER_SMALLER_PATCHES, Attempt, Plan, ranked
+from .plan import EVER_SMALLER_PATCHES, Attempt, Plan, Start, ranked
 from .refine import MOST_REGROWTHS
 from .starts import dense_limit, exact_copy, exact_part, given_pairs, guess, rare_cycles, rare_degrees
 from .verdict import has_spread, needs_confirming
@@ -74,9 +75,7 @@ def _in_pairs(problem: Problem, plans: list[Plan], attempts: list[Attempt]) -> R
         yield [replace(each, own_rng=rng) for each, rng in zip(pair, problem.rng.spawn(2), strict=True)]
         best, second = ranked(attempts)[:2]
         if any(best is each for each in attempts[-2:]) and _stands_out(problem, best, second):
-            us, vs = best.matching.pairs()
-            few = problem.rng.random(len(us)) < _REPLANTED
-            start, (rng,) = partial(given_pairs, us[few], vs[few]), problem.rng.spawn(1)
+            start, (rng,) = _replanting(problem, *best.matching.pairs()), problem.rng.spawn(1)
             yield [
                 replace(
                     best.plan,
@@ -139,8 +138,14 @@ def _confirming(problem: Problem, source: Attempt, budget: int) -> Plan:
     us, vs, chance = source.beliefs
     likely = problem.known.plus(us[chance > 1 / 2], vs[chance > 1 / 2])
     correlation = problem.model().learnt_from(likely).correlation
-    few = (chance > _PLAUSIBLE) & (problem.rng.random(len(us)) < _REPLANTED)
-    return Plan("confirming", partial(given_pairs, us[few], vs[few]), budget, correlation, source=source)
+    start = _replanting(problem, us, vs, chance > _PLAUSIBLE)
+    return Plan("confirming", start, budget, correlation, source=source)
+
+
+def _replanting(problem: Problem, us: Integers, vs: Integers, among: Flags | bool = True) -> Start:
+    """The start from a random few of these pairs."""
+    few = among & (problem.rng.random(len(us)) < _REPLANTED)
+    return partial(given_pairs, us[few], vs[few])
 
 
 def _guesses(problem: Problem, plan: Plan, beliefs: Attempt, count: int, attempts: list[Attempt]) -> Rounds:
